@@ -79,7 +79,8 @@ class OrderEditor:
             return
         menu, keys = self.menu(name, lines[place]), parts[0]
         kind = o.ORDERS[keys.pop("order")]
-        form = Form(kind, keys, choices=menu.names(kind))
+        # Of all the menus, only this one has an option whose value is not its text: "stay here".
+        form = Form(kind, keys, choices=menu.names(kind) if path == ["to"] else None)
         form.change(change, path, value)
         keys.clear()
         keys |= {"order": kind.__name__, **form.data}

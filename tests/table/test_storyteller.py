@@ -152,11 +152,16 @@ def test_she_sees_a_roll_that_a_player_has_typed_ahead_until_it_is_used():
     assert "rolled" not in text(stepper, ".emc-presence")
 
 
-def test_a_tick_is_not_played_over_a_stunt_that_waits_for_its_dice():
+def with_a_stunt_waiting():
     stepper = mc.BattleStepper(duel())
     table = invited(stepper)
     use(stepper, "Close")
     Player(table, "Ana").use("Stunt for Fern", "Off the parapet")
+    return stepper, table
+
+
+def test_a_tick_is_not_played_over_a_stunt_that_waits_for_its_dice():
+    stepper, _ = with_a_stunt_waiting()
     for button in ("Step", "Next decision", "Run to end"):
         use(stepper, button)
         assert (stepper.battle.tick, "Award it 0 to 3 dice first" in text(stepper, ".emc-banner")) == (0, True)
@@ -175,10 +180,7 @@ def test_a_unit_that_she_has_revealed_is_on_the_cards_though_the_armies_call_it_
 
 
 def test_an_award_that_is_undone_can_be_made_again():
-    stepper = mc.BattleStepper(duel())
-    table = invited(stepper)
-    use(stepper, "Close")
-    Player(table, "Ana").use("Stunt for Fern", "Off the parapet")
+    stepper, table = with_a_stunt_waiting()
     for button in ("Award 3", "Undo", "Award 1"):
         use(stepper, button)
         settle(table)

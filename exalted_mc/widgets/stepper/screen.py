@@ -44,7 +44,7 @@ class BattleScreen(BaseWidget):
         self.job = BackgroundJob(self._fault)
         self.advice_job = BackgroundJob(self._fault, pause=0)
         self._adviser: Adviser | None = None
-        self.on_typed_ahead: Callable[[], None] = lambda: None  # for a host's autosave
+        self.on_held: Callable[[], None] = lambda: None  # for a host's autosave
         quietly = partial(self._guard, quiet=True)
         self.table = TableControls(self._live, quietly, self._open, lambda: self._dice.take_held())
         self._status = Panel({"beat": self._guard(self._beat, quiet=True)}, "emc-headline")
@@ -137,22 +137,22 @@ class BattleScreen(BaseWidget):
     def _act(self, action: Handler, *args: Any) -> None:
         """Whatever the user does pauses Play, and is drawn once, however often it changes the battle."""
         self.job.stop()
-        self._acting, self._playing, before = True, False, self.typed_ahead
+        self._acting, self._playing, before = True, False, self.held
         try:
             action(*args)
         finally:
             self._acting = False
             self._draw()
-        if self.typed_ahead != before:
-            self.on_typed_ahead()
+        if self.held != before:
+            self.on_held()
 
     @property
-    def typed_ahead(self) -> list[list[Any]]:
+    def held(self) -> list[list[Any]]:
         """The rolls that wait in boxes, as plain data."""
         return self._dice.held
 
-    @typed_ahead.setter
-    def typed_ahead(self, rolls: list[list[Any]]) -> None:
+    @held.setter
+    def held(self, rolls: list[list[Any]]) -> None:
         self._dice.restore(rolls)
         self._draw()
 

@@ -21,6 +21,11 @@ class _Bar(Panel):
     _esm = script("panel", "table")
 
 
+def _to_keep(table: LiveTable) -> dict[str, Any]:
+    """Its settings, and the rolls that its players have typed ahead."""
+    return table.settings | {"held": table.held}
+
+
 class TableControls:
     """It shows any table that is open on the battle, and closes only one that it opened itself.
 
@@ -74,14 +79,15 @@ class TableControls:
         self.close()
         relayed = {"root": self._root} if settings.get("port") is None else {}
         keys = {**settings, **relayed}
-        held = keys.pop("held", {})  # the players' rolls typed ahead
+        held = keys.pop("held", {})
         self._attach(table := LiveTable(self._battle, **keys), own=True)
         table.held = held
         self._draw()
 
     def need_stunts_answered(self) -> None:
         """A stunt would be lost with its tick."""
-        for stunt in self._table.stunts if self._table and not self._table.closed else ():
+        if self._table and not self._table.closed and (waiting := self._table.stunts):
+            stunt = waiting[0]
             raise ExaltedError(f"{stunt.player} has asked for a stunt for {stunt.name}. Award it 0 to 3 dice first.")
 
     def close(self) -> None:
@@ -97,8 +103,7 @@ class TableControls:
         table.subscribe(self._quietly(self._moved))
 
     def _reopen(self, **changes: Any) -> None:
-        table = self._open_table()
-        before, self._own = table.settings | {"held": table.held}, True
+        before, self._own = _to_keep(self._open_table()), True
         try:
             self._open(before | changes)
         except ExaltedError:
@@ -143,7 +148,7 @@ class TableControls:
         table.keep_secret(also_secret)
         if table.port is None and self._root:
             table.root = self._root
-        if (settings := table.settings | {"held": table.held}) != self.settings:
+        if (settings := _to_keep(table)) != self.settings:
             self.settings = settings
             self.on_settings()
         present = [one for one in self._battle.state if not one.gone]

@@ -111,7 +111,7 @@ class Workbench(BaseWidget):
             self._stepper.follow(battle)
         else:
             self._stepper = BattleScreen(battle, keep_survivors=self._guard(self._keep_survivors))
-            self._stepper.table.on_settings = self._stepper.on_typed_ahead = lambda: self._job.start(self._autosave)
+            self._stepper.table.on_settings = self._stepper.on_held = lambda: self._job.start(self._autosave)
             self._slots["Battle"].children = (self._notice, self._stepper)
         self._following.follow(battle, self._changed)
 
@@ -256,7 +256,7 @@ class Workbench(BaseWidget):
             self._load(opened, armies, downloaded=False)
             self._tell(read.notes)
             if rolls and self._stepper:
-                self._stepper.typed_ahead = list(rolls)
+                self._stepper.held = list(rolls)
             if table and self._stepper:
                 self._stepper.table.restore(table)
 
@@ -271,7 +271,7 @@ class Workbench(BaseWidget):
                 return
             armies, label = self.scenario, self.scenario.name
             table = self._stepper.table.settings if self._stepper else None
-            rolls = self._stepper.typed_ahead if self._stepper else []
+            rolls = self._stepper.held if self._stepper else []
             if battle := self._battle if table or rolls else self._battle_in_progress:
                 battle = battle.copy()
                 label += f", tick {battle.tick}"
