@@ -1,6 +1,7 @@
 import exalted_mc as mc
+from exalted_mc.files import saves
 from exalted_mc.widgets.workbench.armies import Armies
-from tests.widgets.using import select, text, use
+from tests.widgets.using import select, text, upload, use
 
 PIKES = mc.Unit(name="Pikes", side="Valley", magnitude=3, drill=2, commander={"name": "Mara"})
 WOLVES = mc.Unit(name="Wolves", side="Wyld", magnitude=2, secret=True)
@@ -76,3 +77,35 @@ def test_pasted_text_is_kept_until_it_is_added():
     assert armies.scenario.units[-1].name == "Ash Pikes"
     use(armies, "Import…")
     assert not text(armies, "dialog textarea")
+
+
+def importing(scenario, into):
+    armies = Armies(into)
+    use(armies, "Import…")
+    upload(armies, "Or choose a file", "saved.toml", saves.dumps(scenario))
+    return armies
+
+
+def test_a_saved_circle_joins_a_siege_whole_and_without_its_enemies():
+    circle, siege = mc.example("circle"), mc.example("siege")
+    armies = importing(circle.replace(units=circle.units[::-1]), into=siege)
+    assert "Kestrel Vane (Town): a solo, played by Ana" in text(armies, "dialog")
+    assert "Newcomers start off the map" in text(armies, "dialog")
+    use(armies, "Add to the armies")
+    assert armies.scenario.units == (*siege.units, circle.units[0].replace(side="Town"))
+    assert armies.scenario.solos == (*siege.solos, *(one.replace(side="Town") for one in circle.solos[:2]))
+    assert (armies.scenario.conditions, armies.scenario.rules) == (siege.conditions, siege.rules)
+
+
+def test_another_side_can_be_taken_and_leaves_its_places_and_targets_behind():
+    wolves = WOLVES.replace(position=(5, 5), facing=90, target="Pikes")
+    armies = importing(mc.Scenario(units=[PIKES, wolves]), into=mc.Scenario(units=[PIKES]))
+    use(armies, "Take the side", "Wyld")
+    assert "off the map" not in text(armies, "dialog")
+    use(armies, "Add to the armies")
+    assert armies.scenario.units == (PIKES, WOLVES.replace(side="Enemies"))
+
+
+def test_a_scenario_with_nobody_in_it_is_not_imported():
+    armies = importing(mc.Scenario(name="Bare"), into=mc.Scenario(units=[PIKES]))
+    assert "Bare has no unit or solo to take" in text(armies, "dialog")

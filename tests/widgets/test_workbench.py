@@ -98,6 +98,14 @@ def test_a_battle_in_progress_is_kept_until_the_user_starts_again(bench):
     assert "Ford Pikes" not in bench.battle
 
 
+def test_the_title_names_the_rules_of_what_is_on_show(bench):
+    use(bench, "Step")
+    use(tab(bench, "Armies"), "Rules", "standard")
+    assert "standard rules" in text(bench, ".emc-title")
+    tab(bench, "Battle")
+    assert "streamlined rules" in text(bench, ".emc-title")
+
+
 def test_a_removal_can_be_undone_and_targets_follow_names():
     ford = mc.example("ford")
     bench = mc.Workbench(ford.replace(units=[*ford.units[:3], ford.units[3].replace(target="Ford Pikes")]))
@@ -249,7 +257,7 @@ def test_a_file_in_the_wrong_dialog_is_sent_to_the_right_one(bench):
     use(armies, "Import…")
     use(armies, "Pasted text", saves.dumps(mc.example("duel")).decode())
     assert "The pasted text is a scenario" in text(armies, "[aria-label=Preview]")
-    upload(armies, "Or choose a file", "duel.toml", saves.dumps(mc.example("duel")))
+    upload(armies, "Or choose a file", "duel.json", saves.dumps(mc.Battle(mc.example("duel"))))
     assert "Choose it under Open…" in text(armies, "[aria-label=Preview]")
 
 

@@ -1,4 +1,4 @@
-"""The dialog that brings in rosters, stat blocks and characters, showing first what it made of them."""
+"""The dialog that brings in units and characters, showing first what it made of them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -9,10 +9,10 @@ from markupsafe import Markup
 
 from exalted_mc import limits
 from exalted_mc.errors import ExaltedError, FileError
-from exalted_mc.files import disk, kinds
-from exalted_mc.files.importers import anathema, character, roster, statblock
+from exalted_mc.files import disk, kinds, scenarios
+from exalted_mc.files.importers import anathema, character, roster, sides, statblock
 from exalted_mc.files.notes import WithNotes
-from exalted_mc.model import Character, Model, Scenario, Solo, Unit
+from exalted_mc.model import Character, Crowd, Model, Scenario, Solo, Unit
 from exalted_mc.model.base import Name
 from exalted_mc.panes.base import Dialog
 from exalted_mc.panes.form import Form
@@ -25,10 +25,11 @@ AS_SOLO = "No unit: a solo"
 
 class _Options(Model):
     side: Name
-    """For whatever names no side of its own."""
+    """For whatever names no side of its own, and for a side taken from a scenario."""
     pasted_text_is: Literal["stat_blocks", "a_character", "spreadsheet_cells"] | None = worded(
         None, blank="units or a character"
     )
+    take_the_side: str = ""
     joins: str = AS_SOLO
     post: Literal["commander", "hero", "sorcerer", "relay"] = worded("commander", "As its")
 
@@ -38,12 +39,16 @@ def _on_best(one: Unit | Solo) -> Unit | Solo:
     return one if "tactic" in one.model_fields_set else one.replace(tactic="best")
 
 
+def _all_placed(read: Character | Sequence[Unit | Solo | Crowd]) -> bool:
+    return not isinstance(read, Character) and all(isinstance(one, Crowd) or one.position for one in read)
+
+
 class Importer:
     def __init__(
         self,
         scenario: Scenario,
         side: str,
-        add: Callable[[Sequence[Unit | Solo], Sequence[str]], None],
+        add: Callable[[Sequence[Unit | Solo | Crowd], Sequence[str]], None],
         appoint: Callable[[str, Character, str, Sequence[str]], None],
         text: str = "",
     ) -> None:
@@ -52,6 +57,8 @@ class Importer:
         self._form = Form(_Options, {"side": side}, choices={"joins": [AS_SOLO, *self._commanders]})
         self.text = text  # pasted, and not yet added
         self._file: tuple[str, bytes] | None = None
+        self._source: Scenario | None = None  # if the file is a scenario
+        self._on_a_map = any(one.position for one in (*scenario.units, *scenario.solos))
         handlers: dict[str, Handler] = {
             "form": self._change,
             "paste": self._paste,
@@ -66,14 +73,21 @@ class Importer:
             self._form.data.setdefault("post", "hero")
 
     def _paste(self, text: str) -> None:
-        self.text, self._file = text, None
+        self.text, self._file, self._source = text, None, None
 
     def _upload(self, name: str, size: int, contents: bytes) -> None:
         disk.check_size(size, name)
-        self._file = name, contents
+        source = scenarios.loads(contents, name=name) if kinds.kind_of(contents, name) is kinds.SCENARIO else None
+        if source:
+            offered = sides.of(source)
+            self._form.choices = {**self._form.choices, "take_the_side": offered}
+            self._form.data["take_the_side"] = offered[0]
+        self._file, self._source = (name, contents), source
 
     def _read(self) -> WithNotes[Any] | None:
         options = self._form.value()
+        if self._source:
+            return sides.take(self._source, options.take_the_side, options.side)
         name, contents = self._file or ("The pasted text", self.text.encode())
         kinds.refuse_other_kinds(contents, name, "something to import", kinds.ROSTER, kinds.CHARACTER)
         if self._file:
@@ -91,10 +105,16 @@ class Importer:
 
     def _read_with_cautions(self) -> WithNotes[Any] | None:
         reading, options = self._read(), self._form.value()
-        old = self._commanders.get(options.joins) if options.post == "commander" else None
-        if not (reading and old and isinstance(reading.value, Character)):
+        if not reading:
+            return None
+        joins = isinstance(reading.value, Character) and options.joins != AS_SOLO
+        if joins and options.post == "commander" and (old := self._commanders.get(options.joins)):
+            leaving = old.name or "its commander"
+            caution = f"She takes the place of {leaving}, who leaves {options.joins} and the battle."
+        elif not joins and self._on_a_map and not _all_placed(reading.value):
+            caution = "Newcomers start off the map. Press Place, at the foot of the map, for each."
+        else:
             return reading
-        caution = f"She takes the place of {old.name or 'its commander'}, who leaves {options.joins} and the battle."
         return replace(reading, notes=[caution, *reading.notes])
 
     def _body(self) -> Markup:
@@ -105,6 +125,8 @@ class Importer:
         leads = Markup()
         if reading and isinstance(reading.value, Character):
             leads = self._form.controls("joins", *(["post"] if self._form.accepted().joins != AS_SOLO else []))
+        elif self._source:
+            leads = self._form.controls("take_the_side")
         controls, source = self._form.controls("side", "pasted_text_is"), self._file and self._file[0]
         return Markup(
             macros("workbench").importing(controls, self.text, limits.FILE_BYTES, source, reading, trouble, leads)
@@ -115,7 +137,7 @@ class Importer:
         if not reading:
             raise FileError("Paste some text, or choose a file, first.")
         if not isinstance(person := reading.value, Character):
-            self._add([_on_best(one) for one in reading.value], reading.notes)
+            self._add(reading.value if self._source else [*map(_on_best, reading.value)], reading.notes)
         elif options.joins == AS_SOLO:
             self._add(
                 [Solo.parse({"name": "Hero", "tactic": "best", **person.plain(), "side": options.side})], reading.notes

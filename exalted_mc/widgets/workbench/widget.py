@@ -158,7 +158,8 @@ class Workbench(BaseWidget):
 
         name = opened.scenario.name if isinstance(opened, Battle) else opened.name
         state = "has work that is not downloaded" if self._unsaved else "has been downloaded"
-        note = macros("common").note(f"{self.scenario.name} {state}. Starting on {name} replaces it.")
+        starting = "Starting again" if opened is self.scenario else f"Opening {name}"
+        note = macros("common").note(f"What is open now, {self.scenario.name}, {state}. {starting} replaces it.")
         buttons = {"Download, then replace": save_first} if self._unsaved else {}
         self._open(Dialog("Replace the present battle?", lambda: note, buttons | {"Replace": go_on}))
 
@@ -315,14 +316,15 @@ class Workbench(BaseWidget):
         self._update_tabs(title)
         if title == "Battle":
             self._update_battle()
-        self._title.show(drawn.title(self.scenario.name, self.scenario.rules, self._unsaved))
+        battle = self._battle
+        on_show = battle.scenario if battle and title == "Battle" else self.scenario
+        self._title.show(drawn.title(on_show.name, on_show.rules, self._unsaved))
         if self._offers_autosave and self._autosaves:
             slot, label = self._autosaves[0]
             buttons = {"Restore": ("restore", slot), "Not now": ("decline",)}
             self._offer.show(drawn.notice(f"This browser has an autosave: {label}.", buttons))
         else:
             self._offer.show()
-        battle = self._battle
         if self._stepper:
             self._stepper.layout.display = None if battle else "none"
             self._stepper.armies = self.scenario
