@@ -1,7 +1,7 @@
 """LiveTable: a battle that players join by a link."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from exalted_mc import limits
@@ -189,6 +189,11 @@ class LiveTable:
     def stunts(self) -> list[Stunt]:
         """Those waiting for an award. Each has its `player`, `name`, `words` and, for a defence, `against`."""
         return [stunt for stunt in self._play.stunts if stunt.dice is None]
+
+    @stunts.setter
+    def stunts(self, stunts: Iterable[Sequence[Any]]) -> None:
+        self._play.stunts = tuple(Stunt(*stunt) for stunt in stunts)
+        self._guests.refresh()
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -207,3 +207,13 @@ def test_dice_typed_for_one_battle_are_not_used_in_the_next():
     table.battle.step()
     settle(table)
     assert (table.battle.pending.unit, table.typed_ahead) == ("Fern", {"Ana": []})
+
+
+def test_a_stunt_that_waits_outlasts_her_reload():
+    stepper, table = with_a_stunt_waiting()
+    settle(table)
+    again = mc.BattleStepper(stepper.battle.copy())
+    screen_of(again).table.restore(json.loads(json.dumps(screen_of(stepper).table.settings)))
+    assert "Off the parapet" in text(again, ".emc-asked")
+    use(again, "Award 2")
+    assert again.battle.plan.action_of("Fern").stunt == 2

@@ -22,8 +22,8 @@ class _Bar(Panel):
 
 
 def _to_keep(table: LiveTable) -> dict[str, Any]:
-    """Its settings, and the rolls that its players have typed ahead."""
-    return table.settings | {"held": table.held}
+    """Its settings, and the rolls and stunts that its players have typed."""
+    return table.settings | {"held": table.held, "stunts": table.stunts}
 
 
 class TableControls:
@@ -79,9 +79,9 @@ class TableControls:
         self.close()
         relayed = {"root": self._root} if settings.get("port") is None else {}
         keys = {**settings, **relayed}
-        held = keys.pop("held", {})
+        held, stunts = keys.pop("held", {}), keys.pop("stunts", ())
         self._attach(table := LiveTable(self._battle, **keys), own=True)
-        table.held = held
+        table.held, table.stunts = held, stunts
         self._draw()
 
     def need_stunts_answered(self) -> None:
