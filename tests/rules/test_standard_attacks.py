@@ -101,6 +101,11 @@ def test_effective_magnitude_gives_successes_and_minimum_damage(mine, theirs, or
     assert (rolls["attack"].bonus.total, rolls["damage"].dice) == (effective - 3, effective)
 
 
+def test_a_magnitude_that_is_doubled_says_so():
+    battle = standard(led("Red", 2, ranged_attack=0), led("Blue", formation="close"))
+    assert "2 counts as 4 against 3" in repr(tuple(peek(battle, "Red", SHOT).bonus))
+
+
 @pytest.mark.parametrize(("mine", "theirs", "bonus"), [(8, 1, 3), (1, 8, -3), (3, 5, -2)])
 def test_relative_magnitude_stops_at_three(mine, theirs, bonus):
     assert peek(standard(led("Red", mine), led("Blue", theirs)), "Red", MELEE).bonus.total == bonus

@@ -89,9 +89,11 @@ def effective_magnitude(state: State, attacker: Combatant, target: Combatant, ra
     return attacker.magnitude
 
 
-def relative_magnitude(effective: int, target: Combatant) -> Sum:
+def relative_magnitude(attacker: Combatant, effective: int, target: Combatant) -> Sum:
     """A success for each dot that the attacker is larger, or one lost for each smaller. [relative-magnitude]"""
     edge, working = effective - target.magnitude, f"{effective} against {target.magnitude}"
+    if effective != attacker.magnitude:
+        working = f"{attacker.magnitude} counts as {working}"
     if abs(edge) > MOST_SIZE_BONUS:
         edge = MOST_SIZE_BONUS if edge > 0 else -MOST_SIZE_BONUS
         working += f", at most {MOST_SIZE_BONUS}"
@@ -127,7 +129,7 @@ def strike(context: ActionContext, order: Attack, target: Combatant, weapon: Wea
         need(actor.magnitude > target.magnitude, f"{actor.name} can only envelop a smaller unit than itself.")
     body, threat = state.outermost(target), defence.threat(context, order)
     effective = effective_magnitude(state, actor, body, ranged)
-    bonus = automatic_successes(state, actor, ranged) + relative_magnitude(effective, body)
+    bonus = automatic_successes(state, actor, ranged) + relative_magnitude(actor, effective, body)
     bonus = bonus.plus("Range", -reach.range_penalty(state, actor, target, weapon))
     if target.host or order.called_shot:
         bonus = bonus.plus("Called shot", -called_shot(state, target))
