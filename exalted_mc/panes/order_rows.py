@@ -124,6 +124,7 @@ class OrderRows:
                 if offer.attacker == name and offer.by_spending
             ],
             "ordered": bool(given or refused),
+            "refusal": refused.reason if refused else "",
             "box": self._dice.box(rolls[0]) if rolls and not refused else None,
             "defences": [defence.against for defence in plan.defences if defence.name == name],
             "suggested": False,
@@ -146,10 +147,9 @@ class OrderRows:
             "spells": offers.spells(state, plan, name),
             "casting": [line.data.get("spell") for line in lines],
             "also": self._editor.menu(name).kinds() if given and not refused else [],
-            "refusal": refused.reason if refused else "",
             "lapsed": [(describe(order), _why_lapsed(state, plan, name, order)) for order in lapsed],
             "rolls": [explain.roll(roll) for roll in rolls],
-            "attacks": odds.targets,
+            "attacks": [] if refused else odds.targets,
         }
 
     def _line(self, one: Combatant, place: int, line: Line) -> Iterator[dict[str, Any]]:

@@ -76,13 +76,14 @@ def _on_open_ground(state: State, one: Combatant, place: Place) -> Place:
 
 
 def _beside(state: State, one: Combatant, friends: Sequence[Place]) -> Place:
-    """The first clear place next to one of these, with no wall or river between."""
+    """The first clear place next to one of these, with no wall or river between or under its token."""
     gap = 3 * max(reach.radius(state, other) for other in state)
     taken = [other.position for other in state if other.position]
     for east, north in friends:
         for place in ((east, north - gap), (east + gap, north), (east - gap, north), (east, north + gap)):
             is_clear = all(dist(place, other) > gap / 2 for other in taken)
-            if is_clear and not terrain.is_barred(state, one, (east, north), place):
+            rim = [(place[0] + x * gap / 3, place[1] + y * gap / 3) for x, y in ((0, 1), (1, 0), (0, -1), (-1, 0))]
+            if is_clear and not any(terrain.is_barred(state, one, near, place) for near in ((east, north), *rim)):
                 return place
     return _on_open_ground(state, one, (friends[0][0], friends[0][1] - gap))
 

@@ -199,3 +199,5 @@ def test_a_defender_is_placed_within_the_walls():
     places = [one.position for one in armies.scenario.solos[-4:]]
     assert all(town.contains(shapely.Point(place)) for place in places)
     assert len(set(places)) == 4
+    wall = shapely.Polygon(siege.conditions[0].area)
+    assert min(wall.distance(shapely.Point(place)) for place in places) > 10

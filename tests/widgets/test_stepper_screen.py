@@ -121,6 +121,7 @@ def test_a_line_that_would_push_out_another_is_refused():
     stepper.battle.set_orders("Lancers", [mc.Turn(30), mc.Charge("Mob")])
     use(stepper, "Facing", "180")
     assert "cannot do all of these" in text(stepper, ".emc-order .emc-warn")
+    assert text(stepper, "[aria-label='Orders of Lancers'] h4") == "Lancers order refused"
     use(stepper, "Remove Charge")
     assert given(stepper) == [mc.Turn(180)]
 

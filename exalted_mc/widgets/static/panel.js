@@ -56,16 +56,16 @@ function openDialog(dialog, panel) {
   observer.observe(wholeFrame);
 }
 
-// A new refusal comes into view. A banner that is out of sight floats over the window, so that the page stays put.
+// A new refusal or remark comes into view. A banner that is out of sight floats over the window, so that the page stays put.
 const announced = new WeakMap(); // alert -> its text when it was last shown
 function showAlerts(panel) {
-  for (const alert of panel.querySelectorAll("[role=alert]")) {
+  for (const alert of panel.querySelectorAll("[role=alert], .emc-banner")) {
     const text = alert.hidden ? "" : alert.textContent, { left, top, width, height } = alert.getBoundingClientRect();
     if (announced.get(alert) === text) continue;
     announced.set(alert, text);
-    if (!text || alert.contains(document.elementFromPoint(left + width / 2, top + height / 2))) continue;
-    if (alert.matches(".emc-banner") && alert.showPopover && window === window.top) (alert.popover = "manual", alert.showPopover());
-    else alert.scrollIntoView({ block: "nearest" });
+    if (!text) continue;
+    if (!(alert.matches(".emc-banner") && alert.showPopover && window === window.top)) alert.scrollIntoView({ block: "nearest" });
+    else if (!alert.contains(document.elementFromPoint(left + width / 2, top + height / 2))) (alert.popover = "manual", alert.showPopover());
   }
 }
 

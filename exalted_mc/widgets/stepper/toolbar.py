@@ -26,7 +26,7 @@ def _dice_menu(battle: Battle) -> Markup:
     known |= {(frozenset({side}), REAL_KINDS): f"for {side}" for side in sides}
     chosen = known.get((dice.manual, dice.manual_kinds), "other") if dice.manual else "program"
     if chosen == "other":
-        options["other"] = "Real dice, as set in code"
+        options["other"] = "Real dice, by code"
     return Markup(macros("stepper").select("Dice", "dice", options, chosen))
 
 
