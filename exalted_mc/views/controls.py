@@ -157,6 +157,10 @@ class Control(NamedTuple):
             return "yes" if option else "no"
         return in_words(str(option))
 
+    def is_long(self, options: Sequence[Any]) -> bool:
+        """Whether a menu of these needs two columns of a form."""
+        return any(len(self.wording(option)) > 17 for option in options)
+
 
 def spelt(value: Any) -> str:
     """A value as it stands in a text box."""
