@@ -1,6 +1,8 @@
 """Areas and routes, in yards. shapely and networkx are imported on first use, so other battles never load them."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -13,6 +15,14 @@ if TYPE_CHECKING:
 Place = tuple[float, float]
 Area = tuple[Place, ...]
 CLEARANCE = 0.25  # yards that a route keeps from an obstacle
+_LOCK = threading.RLock()
+
+
+@contextmanager
+def _one_thread_at_a_time() -> Iterator[None]:
+    """The cached shapes are shared, and Python crashes if two threads use a prepared shape at once."""
+    with _LOCK:
+        yield
 
 
 @lru_cache(maxsize=1024)
@@ -28,23 +38,27 @@ def _rounded(point: Sequence[float]) -> Place:
     return round(float(point[0]), 2), round(float(point[1]), 2)
 
 
+@_one_thread_at_a_time()
 def is_simple(area: Area) -> bool:
     """Whether these corners enclose some ground, with edges that never cross."""
     return bool(_polygon(area).is_valid and _polygon(area).area)
 
 
 @lru_cache(maxsize=65_536)
+@_one_thread_at_a_time()
 def contains(area: Area, place: Place) -> bool:
     import shapely
 
     return bool(shapely.intersects_xy(_polygon(area), *place))
 
 
+@_one_thread_at_a_time()
 def overlaps(area: Area, others: Sequence[Area]) -> bool:
     return any(_polygon(area).intersects(_polygon(other)) for other in others)
 
 
 @lru_cache(maxsize=1024)
+@_one_thread_at_a_time()
 def middle(area: Area) -> Place:
     """A place that is well inside an area, whatever its shape."""
     return _rounded(_polygon(area).representative_point().coords[0])
@@ -56,6 +70,7 @@ def nearest_outside(area: Area, place: Place) -> Place:
     return _nearest_on_edge(_polygon(area), place)
 
 
+@_one_thread_at_a_time()
 def _nearest_on_edge(shape: "BaseGeometry", place: Place) -> Place:
     import shapely
 
@@ -64,6 +79,7 @@ def _nearest_on_edge(shape: "BaseGeometry", place: Place) -> Place:
 
 
 @lru_cache(maxsize=16_384)
+@_one_thread_at_a_time()
 def stretches(route: tuple[Place, ...], area: Area) -> tuple[tuple[float, float], ...]:
     """Where a route is inside an area, as pairs of yards from its start."""
     import shapely
@@ -82,6 +98,7 @@ def stretches(route: tuple[Place, ...], area: Area) -> tuple[tuple[float, float]
 class Obstacles:
     """Ground that cannot be entered: the `solid` areas less the `gaps`, and the `shut` ones, which nothing cuts."""
 
+    @_one_thread_at_a_time()
     def __init__(self, solid: tuple[Area, ...], gaps: tuple[Area, ...], shut: tuple[Area, ...]) -> None:
         import shapely
 
@@ -100,6 +117,7 @@ class Obstacles:
     def nearest_free(self, place: Place) -> Place:
         return _nearest_on_edge(self._shape, place)
 
+    @_one_thread_at_a_time()
     def _bars(self, here: Place, there: Place) -> bool:
         """Whether the straight line from here to there meets an obstacle."""
         import shapely
@@ -107,6 +125,7 @@ class Obstacles:
         line = shapely.Point(here) if here == there else shapely.linestrings((here, there))
         return bool(shapely.intersects(self._shape, line))
 
+    @_one_thread_at_a_time()
     def _route(self, here: Place, there: Place) -> tuple[Place, ...] | None:
         """The corners to go round on the shortest way from here to there, or None if there is no way."""
         import networkx
