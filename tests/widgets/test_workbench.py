@@ -360,3 +360,18 @@ def test_a_value_that_is_left_out_is_told_on_its_tile_in_the_battle_and_on_savin
 @pytest.mark.parametrize("example", ["ford", "siege"])
 def test_the_rally_tab_opens_on_a_rally_that_can_be_rolled(example):
     assert "to reach Magnitude" in text(tab(mc.Workbench(mc.example(example)), "Rally"), ".emc-answer")
+
+
+def test_starting_again_downloads_only_the_battle_and_the_changed_armies_still_count_as_unsaved(bench):
+    files = downloads(bench)
+    use(bench, "Step")
+    use(tab(bench, "Armies"), "Remove Ford Pikes")
+    tab(bench, "Battle")
+    use(bench, "Open…")
+    use(bench, "An empty field")
+    assert "the battle and the changed armies. They are two files" in text(bench, "dialog")
+    use(bench, "Cancel")
+    use(bench, "Start a new battle")
+    use(bench, "Download, then replace")
+    assert [name[-5:] for name in files] == [".json"]
+    assert (bench.battle.tick, unsaved(bench)) == (0, True)

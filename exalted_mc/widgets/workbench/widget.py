@@ -94,10 +94,12 @@ class Workbench(BaseWidget):
         return self._battle if self._begun else None
 
     @property
-    def _unsaved(self) -> bool:
-        scenario, frame = self._downloaded
-        battle = self._battle_in_progress
-        return self.scenario != scenario or (battle is not None and battle.journal.frame is not frame)
+    def _unsaved(self) -> list[Battle | Scenario]:
+        """The files that would keep all the work. A saved battle holds the armies that it began with."""
+        (scenario, frame), battle = self._downloaded, self._battle_in_progress
+        battles = [battle] if battle and battle.journal.frame is not frame else []
+        kept = [scenario, *(each.scenario for each in battles)]
+        return [*battles] if self.scenario in kept else [*battles, self.scenario]
 
     def _left_out(self) -> Markup:
         """A warning, while a form under Armies holds a value that the battle and the files lack."""
@@ -143,25 +145,25 @@ class Workbench(BaseWidget):
         self._tabs.selected_index = TABS.index("Battle" if self._battle else "Armies")
         self._changed()
 
-    def _confirm_replace(self, opened: Scenario | Battle, then: Callable[[], None] | None = None) -> None:
-        """Load what was opened, or else call `then`. Ask first if that would replace work in progress."""
-        go_on = then or (lambda: self._load(opened))
-        if not (self._begun or self._unsaved):
-            go_on()
+    def _confirm_replace(self, opened: Scenario | Battle, then: Callable[[], None], again: bool = False) -> None:
+        """Call `then`, but ask first if that would replace work in progress. Starting `again` keeps the armies."""
+        at_risk = [thing for thing in self._unsaved if not (again and thing is self.scenario)]
+        if not (self._begun or at_risk):
+            then()
             return
 
         def save_first() -> None:
-            for thing in (self._battle_in_progress, self.scenario):
-                if thing and self._unsaved:
-                    self._save(thing)
-            go_on()
+            for thing in at_risk:
+                self._save(thing)
+            then()
 
         name = opened.scenario.name if isinstance(opened, Battle) else opened.name
-        state = "has work that is not downloaded" if self._unsaved else "has been downloaded"
-        starting = "Starting again" if opened is self.scenario else f"Opening {name}"
-        note = macros("common").note(f"What is open now, {self.scenario.name}, {state}. {starting} replaces it.")
-        buttons = {"Download, then replace": save_first} if self._unsaved else {}
-        self._open(Dialog("Replace the present battle?", lambda: note, buttons | {"Replace": go_on}))
+        kinds = ["the battle" if isinstance(thing, Battle) else "the changed armies" for thing in at_risk]
+        words = "Starting again replaces this battle." if again else f"Opening {name} replaces all that is open now."
+        words += f" You have not downloaded {listing(kinds)}." if at_risk else " It has been downloaded."
+        words += " They are two files, so let your browser take both." if len(at_risk) > 1 else ""
+        note, buttons = macros("common").note(words), {"Download, then replace": save_first} if at_risk else {}
+        self._open(Dialog("Replace the present battle?", lambda: note, buttons | {"Replace": then}))
 
     def _read_and_load(self, read: Callable[[], Scenario | Battle]) -> None:
         opened = catching_warnings(read)
@@ -183,7 +185,7 @@ class Workbench(BaseWidget):
             self._update_battle(restart=True)
             self._changed()
 
-        self._confirm_replace(self.scenario, restart)
+        self._confirm_replace(self.scenario, restart, again=True)
 
     def _keep_survivors(self) -> None:
         if self._battle:
@@ -318,7 +320,7 @@ class Workbench(BaseWidget):
             self._update_battle()
         battle = self._battle
         on_show = battle.scenario if battle and title == "Battle" else self.scenario
-        self._title.show(drawn.title(on_show.name, on_show.rules, self._unsaved))
+        self._title.show(drawn.title(on_show.name, on_show.rules, bool(self._unsaved)))
         if self._offers_autosave and self._autosaves:
             slot, label = self._autosaves[0]
             buttons = {"Restore": ("restore", slot), "Not now": ("decline",)}
