@@ -14,6 +14,8 @@ from exalted_mc.table import seating
 from exalted_mc.table.advice_queue import AdviceQueue
 from exalted_mc.table.sight import EnemySheets, Sight
 
+UNDER_WAY = "The dice for this tick are already being rolled, so it is too late for that. Ask the Storyteller to undo."
+
 
 class Stunt(NamedTuple):
     player: str
@@ -47,11 +49,13 @@ class Play:
         self.battle, self._tick = battle, battle.tick
         self.ready: frozenset[str] = frozenset()
         self.stunts: tuple[Stunt, ...] = ()
+        self.missed: tuple[Stunt, ...] = ()  # those still waiting when the last tick was played
         self._before_award: dict[Stunt, o.Plan] = {}
         self.unsubscribe = battle.subscribe(self._moved)
 
     def _moved(self) -> None:
         if self._tick != self.battle.tick:
+            self.missed = tuple(each for each in self.stunts if each.dice is None)
             self._tick, self.ready, self.stunts = self.battle.tick, frozenset(), ()
             self._before_award = {}
         undone = [each for each in self.stunts if each.dice and self._before_award.get(each) == self.battle.plan]
@@ -93,6 +97,8 @@ class Play:
         names = [name for name in self.commanded(player) if plan_of(before, [name]) != plan_of(after, [name])]
         if not names:
             return
+        if battle.pending:
+            need((before.free, before.actions) == (after.free, after.actions), UNDER_WAY)
         others, own = plan_of(battle.plan, battle.state.combatants.keys() - names), plan_of(after, names)
         with battle.journal.change(whole=False):
             if battle.pending:  # only a defence can be added now, and the tick must be tried again with it
@@ -123,6 +129,7 @@ class Play:
                 _without_reason(self.battle.advance)
 
     def ask(self, stunt: Stunt) -> None:
+        need(stunt.against or not self.battle.pending, UNDER_WAY)
         need(stunt.words, "Describe the stunt first.")
         need(len(stunt.words) <= limits.STUNT_LETTERS, f"Keep a stunt to {limits.STUNT_LETTERS} letters.")
         self.stunts = (*(each for each in self.stunts if each[:3] != stunt[:3]), stunt)

@@ -156,7 +156,8 @@ class SeatPage:
         if asked and asked.dropped.is_set():  # by the table, while he was away
             self._adviser.drop()
         advice = self._adviser.offered, self._adviser.question, asked and (asked.advice, asked.finished)
-        source = (self._sight.battle, battle.own, due, self._play.ready, self._play.stunts, advice, self.dice.held)
+        table = self._play.ready, self._play.stunts, self._play.missed
+        source = (self._sight.battle, battle.own, due, table, advice, self.dice.held)
         if source == self._drawn_from:
             return
         self._drawn_from = source
@@ -189,6 +190,8 @@ class SeatPage:
             if roll.unit in battle.own:
                 return f"Roll {count(roll.dice, 'die', 'dice')} for {roll.unit}"
             return f"Waiting for the {roll.kind} roll of {roll.unit}"
+        if self._play.battle.pending:
+            return "Dice are being rolled"
         if battle.over:
             return battle.result
         if self.player in due and self.player not in ready:
@@ -221,7 +224,8 @@ class SeatPage:
             given = [part for act in preview(battle.state, battle.plan, name).acts for part in o.parts(act.order)]
             if any(isinstance(order, o.Stunted) for order in given):
                 parts[f"stunt {name}"] = self._stunt(name, None, given)
-        self._orders.show_keyed(parts | rows)
+        missed = [each for each in self._play.missed if each.player == self.player]
+        self._orders.show_keyed(parts | rows | {"missed": macros("seat").missed(missed) if missed else None})
 
     def _draw_overlay(self) -> None:
         common, dialog, message = macros("common"), self._dialog, self._message

@@ -26,6 +26,18 @@ def seats_from_sheets(state: State) -> Seats:
     return seats
 
 
+def following_sheets(seats: Seats, old: State, new: State) -> Seats:
+    """The seats in another battle. They stay as they were given, but for those whose sheets name a new player."""
+    before, now = seats_from_sheets(old), seats_from_sheets(new)
+    moved = {name: player for player, names in now.items() for name in names if name not in before.get(player, ())}
+    found = {}
+    for player in list(dict.fromkeys([*seats, *moved.values()]))[: limits.SEATS]:
+        kept = [name for name in seats.get(player, ()) if name in new.combatants and name not in moved]
+        names = [*kept, *(name for name in moved if moved[name] == player)]
+        found[player] = tuple(name for name in names if new[name].side == new[names[0]].side)
+    return found
+
+
 def checked(seats: object, state: State) -> Seats:
     """The seats as a plain dict, or an error that says what is wrong with them."""
     if not isinstance(seats, Mapping):

@@ -217,3 +217,32 @@ def test_a_stunt_that_waits_outlasts_her_reload():
     assert "Off the parapet" in text(again, ".emc-asked")
     use(again, "Award 2")
     assert again.battle.plan.action_of("Fern").stunt == 2
+
+
+def test_a_player_is_told_when_dice_that_he_cannot_see_have_made_him_too_late():
+    wolf = mc.Solo(name="Wolf", side="Pack", first_tick=5)
+    battle = duel(wolf, ogre={"first_tick": 0}, manual={"Wild"}, manual_kinds={"attack"})
+    battle.order("Ogre", mc.Attack("Wolf"))
+    ana = Player(table := invited(mc.BattleStepper(battle)), "Ana")
+    battle.step()
+    assert (battle.pending.unit, "Dice are being rolled" in ana.text("seat-status")) == ("Ogre", True)
+    assert "too late" in ana.use("Order for Fern", "Guard")
+    assert "too late" in ana.use("Stunt for Fern", "Off the parapet")
+    assert (battle.plan.action_of("Fern"), table.stunts) == (None, [])
+
+
+def test_a_player_keeps_the_words_of_a_stunt_that_the_battle_passed_by():
+    stepper, table = with_a_stunt_waiting()
+    stepper.battle.step()
+    assert "before your stunt for Fern had its dice: Off the parapet" in Player(table, "Ana").text("orders")
+    assert "parapet" not in Player(table, "Ben").text("orders")
+
+
+def test_in_the_next_battle_seats_follow_what_has_changed_on_the_sheets_and_keep_the_rest():
+    stepper = mc.BattleStepper(old := duel(mc.Solo(name="Hound", side="Town")))
+    table = invited(stepper)
+    use(stepper, "Give to Ben", "Hound")
+    fern, moss, *others = old.scenario.solos
+    solos = [fern.replace(name="Bracken"), moss.replace(player="Cho"), *(one.replace(target=None) for one in others)]
+    screen_of(stepper).follow(mc.Battle(old.scenario.replace(solos=solos)))
+    assert table.seats == {"Ana": ("Bracken",), "Ben": ("Hound",), "Cho": ("Moss",)}

@@ -7,7 +7,7 @@ from exalted_mc.battle import Battle, secrecy
 from exalted_mc.errors import ExaltedError
 from exalted_mc.model import Scenario
 from exalted_mc.panes.base import Dialog, Handler, MakePanel
-from exalted_mc.table import address
+from exalted_mc.table import address, seating
 from exalted_mc.table.live_table import LiveTable, table_of
 from exalted_mc.table.play import Stunt
 from exalted_mc.views.html import macros
@@ -55,8 +55,9 @@ class TableControls:
 
     def follow(self, battle: Battle) -> None:
         self._battle, self._revealed = battle, set()
-        if self._table:
-            self._table.battle = battle
+        if table := self._table:
+            seats = seating.following_sheets(table.seats, table.battle.state, battle.state)
+            table.battle, table.seats = battle, seats
 
     def invite(self) -> None:
         if self._table and self._table.closed:
