@@ -156,7 +156,7 @@ def disengages(name: str, succeeded: bool) -> Line:
 # Moving
 
 
-def moves(one: Combatant, order: o.Move, yards: int) -> Line:
+def moves(one: Combatant, order: o.Move, yards: int, barrier: str | None) -> Line:
     verb = "moves"
     if isinstance(order, o.Dash):
         verb = "charges" if one.is_unit else "dashes"
@@ -164,7 +164,8 @@ def moves(one: Combatant, order: o.Move, yards: int) -> Line:
         verb += f" toward {order.to}"
     elif order.to:
         verb += f" to ({order.to[0]:.0f}, {order.to[1]:.0f})"
-    return Line("move", one.name, f"{one.name} {verb}, at {yards:,} yards a tick.", others=o.names_in(order))
+    short = f", but has no way past {barrier}" if barrier else ""
+    return Line("move", one.name, f"{one.name} {verb}, at {yards:,} yards a tick{short}.", others=o.names_in(order))
 
 
 def closes(name: str, target: str, yards: float) -> Line:

@@ -255,6 +255,8 @@ def _going(state: State, one: Combatant) -> str:
     goal = tactics.destination(state, one)
     if not goal or goal.to == one.position:
         return ""
+    if one.heading and (barrier := movement.barrier(state, one, one.heading)):
+        return f"no way past {barrier}"
     if isinstance(goal.to, str):
         return f"heading for {goal.to}"
     return f"heading {ground.way_to(state, one.position, goal.to)}"

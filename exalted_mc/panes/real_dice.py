@@ -171,9 +171,8 @@ class RealDice:
         if roll := battle.pending:
             key, one = str(battle.journal.frame.key), state.combatants.get(roll.unit)
             colour = clock.token(state, state.sides, one).colour if one else theme.NEUTRAL
-            parts["pending"] = drawn.pending(
-                roll, key, colour, explain.roll(roll), self._refused.get(key), not for_player
-            )
+            may_defend = not for_player and roll.target in state.combatants  # a gate cannot
+            parts["pending"] = drawn.pending(roll, key, colour, explain.roll(roll), self._refused.get(key), may_defend)
         for box, text in self._held.items():
             if battle.pending or box not in self._in_rows:
                 waiting = bool(battle.pending) and box in self._in_rows

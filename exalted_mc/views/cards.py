@@ -130,6 +130,8 @@ def timing(state: State, one: Combatant) -> str:
         return f"arrives on tick {one.sheet.arrives}"
     if not (one.fighting or state.in_ranks(one)):
         return f"in {one.host}" if one.host else one.status
+    if one.side in state.broken:
+        return "quit the field"
     return "acts now" if state.due(one) else f"in {one.next_tick - state.tick} · tick {one.next_tick}"
 
 

@@ -62,6 +62,8 @@ def test_a_move_toward_an_enemy_beyond_a_wall_is_warned_of_on_the_map_and_in_its
     table.send("drop", "West", [90, 0], "East")
     assert text(table.drawn(), ".emc-refusal") == "There is no way past Wall, so West will stop short."
     assert "no way past Wall" in preview(table.battle.state, table.battle.plan, "West").rest
+    table.battle.step()
+    assert any(event.text.endswith("but has no way past Wall.") for event in table.battle.journal.frame.entry.events)
 
 
 def test_the_map_fits_a_goal_but_not_a_long_river():

@@ -307,3 +307,10 @@ def test_a_called_shot_is_named_and_does_not_follow_the_attack_to_a_solo():
     stepper.battle.order("Pikes", shot)
     use(stepper, "Target", "Marten", within="[aria-label='Orders of Pikes']")
     assert given(stepper) == [mc.Attack("Marten")]
+
+
+def test_a_gate_is_offered_no_defence():
+    battle = mc.Battle(mc.example("siege"), seed=3, manual={"Horde"}, manual_kinds={"attack"})
+    while not (battle.pending and battle.pending.target == "Gate"):
+        battle.answer() if battle.pending else battle.step()
+    assert "defends" not in text(mc.BattleStepper(battle), ".emc-pending")

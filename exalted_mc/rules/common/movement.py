@@ -111,7 +111,7 @@ def move(context: ActionContext, order: Move) -> PlannedAction:
             after.log(story.loses_footing(actor.name))
         else:
             after.set(actor.name, heading=heading)
-            after.log(story.moves(actor, order, yards.total), Yards_a_tick=yards)
+            after.log(story.moves(actor, order, yards.total, barrier(state, actor, order)), Yards_a_tick=yards)
 
     rolls = (footing,) if order.difficulty else ()
     return PlannedAction(3, 2, resolve, rolls) if dashing else PlannedAction(0, 0, resolve, rolls)
