@@ -77,3 +77,11 @@ def test_a_lesson_says_when_its_kernel_is_culled_and_ends_it_on_leaving(site):
     page.goto("about:blank")
     wait_for_kernels(site, page, "learn", 0)
     assert (site.folder / "learn.log").read_text().count("seconds of inactivity") == 1  # this one was not culled
+
+
+def test_a_click_that_stops_python_is_noticed_in_front_of_its_dialog(visit):
+    cell = "import os, exalted_mc as mc\nbench = mc.Workbench()\nbench._read_and_load = lambda read: os._exit(1)\nbench"
+    page = visit.voila(visit.notebook(cell))
+    page.get_by_role("button", name="Open…").click()
+    page.get_by_role("button", name="An empty field").click()
+    expect(page.get_by_role("dialog").get_by_text("Python is busy, or has stopped")).to_be_in_viewport()

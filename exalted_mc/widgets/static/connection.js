@@ -50,6 +50,8 @@ function render({ model, el }) {
     if (trouble === shown) return;
     shown = trouble;
     notice.hidden = !trouble;
+    // An open dialog would cover it, and only the kernel can close that.
+    ((trouble && el.closest(".emc").querySelector("dialog[open]")) || el).append(notice);
     notice.replaceChildren(...(trouble ? advice(trouble, model.get("binder")) : []));
   };
   const check = async () => {
@@ -63,11 +65,14 @@ function render({ model, el }) {
       show(shown ?? "silence");
       check();
     }, PATIENCE);
-    try {
-      model.send({});
-    } catch {
-      // The connection is closed, and the timer will say so.
-    }
+    // It goes after the click's own message, so that a click which stops Python is noticed too.
+    setTimeout(() => {
+      try {
+        model.send({});
+      } catch {
+        // The connection is closed, and the timer will say so.
+      }
+    });
   };
   model.on("msg:custom", () => {
     clearTimeout(timer);
