@@ -95,3 +95,23 @@ class Player:
     def leave(self):
         self.table._guests.dismiss(self.guest)
         settle(self.table)
+
+
+def any_value(node, r):
+    """What this control might send, after its own words."""
+    typed = r.choice(("0", "1", "2", "-4", "3, 4", "", "<i>", "Ogre", "9" * 40))
+    if node.name == "select":
+        return [(option := r.choice(node.select("option"))).get("value", option.text)]
+    if node.name == "form":
+        return [{field["name"]: typed for field in node.select("[name]")}]
+    if node.name in ("input", "textarea"):
+        kind = node.get("type")
+        return [r.random() < 0.7 if kind == "checkbox" else node["max"] if kind == "range" else typed]
+    return []
+
+
+def any_call(player, r):
+    """Something that his page offers, most often among his orders."""
+    controls = player.select("[data-do]", "emc-orders" if r.random() < 0.6 else None) or player.select("[data-do]")
+    panel, node = r.choice(controls)
+    return panel, *json.loads(node["data-do"]), *any_value(node, r)

@@ -11,7 +11,7 @@ from exalted_mc import limits
 from exalted_mc.table.play import plan_of
 from tests.battle.test_secrecy import ALIKE, meddle_in_secret, with_secrets
 from tests.rules import chaos
-from tests.table.kit import Player, add_slow_odds, duel, wait_for_advice
+from tests.table.kit import Player, add_slow_odds, any_call, duel, wait_for_advice
 
 SHEETS = ("all", "rough", "seen")
 
@@ -19,23 +19,6 @@ SHEETS = ("all", "rough", "seen")
 @pytest.fixture(autouse=True)
 def quick_fingers(monkeypatch):
     monkeypatch.setattr(limits, "SEAT_MESSAGES_AT_ONCE", 10_000)
-
-
-def any_call(player, r):
-    """Something that his page offers, most often among his orders."""
-    controls = player.select("[data-do]", "emc-orders" if r.random() < 0.6 else None) or player.select("[data-do]")
-    panel, node = r.choice(controls)
-    typed = r.choice(("0", "1", "2", "-4", "3, 4", "", "<i>", "Ogre", "9" * 40))
-    if node.name == "select":
-        value = [(option := r.choice(node.select("option"))).get("value", option.text)]
-    elif node.name == "form":
-        value = [{field["name"]: typed for field in node.select("[name]")}]
-    elif node.name == "input":
-        kind = node.get("type")
-        value = [r.random() < 0.7 if kind == "checkbox" else node["max"] if kind == "range" else typed]
-    else:
-        value = []
-    return panel, *json.loads(node["data-do"]), *value
 
 
 @pytest.mark.parametrize("seed", range(6))
