@@ -39,6 +39,8 @@ def token(state: State, sides: Sequence[str], one: Combatant) -> Token:
 
 def timed_by(state: State, one: Combatant) -> Combatant | None:
     """Whose clock says when it acts, if it has a token. A player's commander or relay acts with her unit."""
+    if one.side in state.broken:
+        return None
     if one.fighting or state.in_ranks(one):
         return one
     unit = state[one.host] if one.host and not one.is_unit and one.person.player else None

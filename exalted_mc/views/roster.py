@@ -51,7 +51,7 @@ def with_players(state: State, shown: Sequence[Combatant]) -> list[Combatant]:
 
 
 def _row(state: State, sides: Sequence[str], one: Combatant, left: bool, tools: bool) -> Row:
-    timed = None if one.side in state.broken else clock.timed_by(state, one)
+    timed = clock.timed_by(state, one)
     due = bool(timed and state.due(timed))
     members = [state[name] for name in one.holds if not (one.gone or _has_own_row(state, state[name]))]
     heroes = [member for member in members if not member.is_unit and member.person.nature in ("exalt", "terrestrial")]

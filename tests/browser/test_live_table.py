@@ -10,7 +10,9 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+import exalted_mc as mc
 from tests.browser.driver import Site, shoot
+from tests.table.kit import duel
 
 ROOT = Path(__file__).parents[2]
 CELL = """
@@ -179,3 +181,16 @@ mc.BattleStepper(battle)"""
     expect(storyteller.get_by_label("Correct the attack roll of Ox")).to_have_value("2")
     expect(storyteller.locator(".emc-log")).to_contain_text("Ox attacks Fern")
     expect(storyteller.locator(".emc-held")).to_have_count(0)
+
+
+def test_a_player_is_told_of_a_stunt_that_he_had_not_sent_when_the_tick_went_by(visit):
+    battle = duel()
+    with mc.LiveTable(battle, port=0) as table:
+        ana = visit.page(width=390, height=800)
+        ana.goto(table.links["Ana"])
+        box = ana.get_by_role("textbox", name="Stunt for Fern", exact=True)
+        box.fill("Off the parapet")
+        battle.step()
+        expect(ana.locator(".emc-seat-notice")).to_contain_text("was not sent")
+        battle.undo()
+        expect(box).to_have_value("Off the parapet")

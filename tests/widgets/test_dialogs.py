@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 import exalted_mc as mc
@@ -6,7 +8,7 @@ from exalted_mc.panes.base import Dialog
 from exalted_mc.widgets.stepper import dialogs
 from exalted_mc.widgets.toolkit.base import BaseWidget
 from tests.widgets.python_words import python_words
-from tests.widgets.using import label_of, select, text, use
+from tests.widgets.using import label_of, screen_of, select, send, text, use
 
 
 class Showing(BaseWidget):
@@ -174,3 +176,26 @@ def test_a_dialog_that_cannot_be_drawn_gives_way_to_the_fault(caplog):
     assert not select(shown, "dialog")
     assert "ZeroDivisionError" in text(shown, ".emc-fault")
     caplog.clear()
+
+
+def test_one_press_of_esc_closes_a_dialog_only_if_nothing_has_been_entered():
+    stepper = mc.BattleStepper(mc.Battle(mc.example("ford"), seed=1))
+
+    def escape():
+        send(screen_of(stepper)._overlay, *json.loads(select(stepper, "dialog")[0]["data-do"]))
+        return text(stepper, "dialog footer")
+
+    use(stepper, "Edit Ford Pikes")
+    assert escape() == ""
+    use(stepper, "Edit Ford Pikes")
+    use(stepper, "Health", "1")
+    assert "Press Esc again" in escape()
+    assert select(stepper, "dialog [aria-label=Health]")[0]["value"] == "1"
+    assert (escape(), stepper.battle["Ford Pikes"].health) == ("", 3)
+
+
+def test_edit_says_at_once_that_a_roll_is_in_the_way():
+    battle = mc.Battle(mc.example("ford"), seed=1, manual=True, manual_kinds={"attack"})
+    battle.run()
+    use(stepper := mc.BattleStepper(battle), "Edit Ford Pikes")
+    assert "Nothing can be edited until the attack roll" in text(stepper, "dialog")

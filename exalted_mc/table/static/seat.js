@@ -85,6 +85,10 @@ document.addEventListener("click", ({ target }) => {
   for (const box of document.getElementsByName("words")) if (box.value.trim()) box.form.requestSubmit();
 }, true);
 
+// If the tick goes by first, he is told so until he next taps anything.
+let unsent = "";
+document.addEventListener("click", () => unsent && say((unsent = "")));
+
 function restoreDrafts() {
   for (const box of document.getElementsByName("words")) box.value ||= sessionStorage.getItem(draftKey(box)) ?? "";
 }
@@ -92,13 +96,15 @@ function restoreDrafts() {
 function receive({ data }) {
   const message = JSON.parse(data);
   [heard, wait, stamp] = [Date.now(), 500, message.stamp ?? stamp];
-  say("");
+  const drafts = [...document.getElementsByName("words")].filter((box) => box.value.trim());
   for (const [name, parts] of Object.entries(message.panels ?? {})) {
     const had = new Map(models[name].get("parts"));
     models[name].set("parts", parts.map(([key, html]) => [key, html ?? had.get(key)]));
   }
   if ("figure" in message) showFigure(message.figure);
   if (message.served) served(...message.served);
+  if (drafts.some((box) => !box.isConnected)) unsent = "A stunt that you wrote was not sent. Its words will be in its box when that comes back.";
+  say(unsent);
   announce();
   restoreDrafts();
 }

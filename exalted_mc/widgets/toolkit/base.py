@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import ipywidgets as w
@@ -37,6 +38,7 @@ class BaseWidget(w.VBox):
             "dismiss": lambda: None,
             "press": self._press,
             "close": self._close_dialog,
+            "escape": self._escape,
             "close rule": lambda: None,
         }
         self._open(None)
@@ -100,13 +102,25 @@ class BaseWidget(w.VBox):
         self._overlay.send({"download": name}, [contents])
 
     def _open(self, dialog: Dialog | None) -> None:
-        self._dialog = dialog
-        handlers = {**self._own_handlers, **(dialog.handlers if dialog else {})}
+        self._dialog, self._filled_in = dialog, False
+        controls = {verb: partial(self._fill_in, each) for verb, each in dialog.handlers.items()} if dialog else {}
+        handlers = self._own_handlers | controls
         # A control of a dialog that has just closed may still report a last change.
         self._overlay.handlers = dict.fromkeys(self._overlay.handlers, lambda *_: None) | self._guarded(handlers)
 
     def _close_dialog(self) -> None:
         self._open(None)
+
+    def _fill_in(self, handler: Handler, *args: Any) -> None:
+        self._filled_in = True
+        handler(*args)
+
+    def _escape(self) -> None:
+        """Esc is often pressed only to shut a menu, so one press does not cancel a form that has been filled in."""
+        if self._filled_in and self._dialog and self._dialog.buttons:
+            self._filled_in = False
+            raise ExaltedError("Nothing here has been applied yet. Press Esc again to cancel.")
+        self._close_dialog()
 
     def _press(self, label: str) -> None:
         if (dialog := self._dialog) and (action := dialog.buttons.get(label) or dialog.tools.get(label)):
@@ -120,9 +134,10 @@ class BaseWidget(w.VBox):
     def _draw_overlay(self) -> None:
         common, dialog = macros("common"), self._dialog
         rule = explain.entry(self._rule) if self._rule else None
+        error = self._dialog_error
         self._overlay.show(
             banner=self._message and common.banner(*self._message),
-            dialog=dialog and common.dialog(dialog.title, dialog.body(), self._dialog_error, dialog.buttons, "close"),
+            dialog=dialog and common.dialog(dialog.title, dialog.body(), error, dialog.buttons, "close", "escape"),
             rule=rule and common.dialog(*rule, "", (), "close rule"),
         )
 
