@@ -141,3 +141,18 @@ def test_the_map_is_one_tab_stop_and_the_keys_do_the_rest(visit):
     page.locator(".emc-ground").focus()
     page.keyboard.press("Tab")
     expect(page.locator(".emc-map :focus")).to_have_count(0)
+
+
+def test_tokens_that_make_room_for_each_other_stay_on_their_own_side_of_a_wall(visit):
+    cell = """import exalted_mc as mc
+inside = [mc.Solo(name=f"Hero {n}", side="Town", position=(6 + n, n)) for n in range(4)]
+far = mc.Solo(name="Foe", side="Horde", position=(-900, 0))
+wall = mc.Condition(name="Wall", kind="wall", area=[(-5, -400), (5, -400), (5, 400), (-5, 400)])
+mc.BattleStepper(mc.Scenario(solos=[*inside, far], conditions=[wall]))"""
+    page, _ = open_map(visit, cell, width=1440, height=900)
+    [wall, *_], heroes = boxes(page, "[data-key=Wall] path"), boxes(page, "[data-key^=Hero] .emc-disc")
+    assert len(heroes) == 4
+    assert all(hero["x"] + hero["width"] / 2 > wall["x"] + wall["width"] / 2 for hero in heroes)
+    assert not any(
+        overlap(a, b) and abs(a["x"] - b["x"]) + abs(a["y"] - b["y"]) < 20 for a, b in combinations(heroes, 2)
+    )

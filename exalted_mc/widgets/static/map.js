@@ -56,9 +56,10 @@ class MapView {
     const room = Math.sqrt((size[0] * size[1]) / (pieces.length || 1)) * Math.sqrt(camera.scale / (camera.fitted?.scale ?? 1));
     this.size = Math.round(10 * clamp(0.6, Math.sqrt(room / 165), 1.2)) / 10; // in steps, since a new size redraws every token
     this.tokens = new Map(pieces.map((piece) => [piece.dataset.key, this.measure(piece)]));
-    spread([...this.tokens.values()], TOKEN_RADIUS * this.size);
     this.drawGround();
     this.drawAreas();
+    const walls = [...this.areas.values()].filter(({ area }) => area.matches(".emc-blocks:not(.emc-lapsed)"));
+    spread([...this.tokens.values()], TOKEN_RADIUS * this.size, walls.map(({ points }) => points));
     this.drawMelees();
     this.drawArrows();
     const keptClear = [...el.querySelectorAll(".emc-map-tools > *, .emc-map-key, .emc-scale, .emc-absent, .emc-head")];

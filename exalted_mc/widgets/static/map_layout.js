@@ -89,8 +89,16 @@ function gapBetween(a, b, near) {
   return Math.sqrt(least);
 }
 
-// Nudge tokens off their true points until those in a melee stand side by side.
-function spread(tokens, radius) {
+const isLeftOf = ([a, b], [x, y]) => (b[0] - a[0]) * (y - a[1]) > (b[1] - a[1]) * (x - a[0]);
+const cuts = (one, other) => isLeftOf(one, other[0]) !== isLeftOf(one, other[1]) && isLeftOf(other, one[0]) !== isLeftOf(other, one[1]);
+
+// Nudge tokens off their true points until those in a melee stand side by side, but never across these walls.
+function spread(tokens, radius, walls) {
+  const edges = new Map(tokens.map((token) => [token, walls.filter((wall) => !isOver(wall, token.at, 0)).flatMap(edgesOf)]));
+  const nudge = (token, [x, y], pixels) => {
+    const ways = [[x, y], [0, y], [x, 0]].map((way) => plus(token.at, way, pixels)); // it may slide along one
+    token.at = ways.find((to) => !edges.get(token).some((edge) => cuts(edge, [token.at, to]))) ?? token.at;
+  };
   for (let round = 0, moved = true; moved && round < 24; round++) {
     moved = false;
     tokens.forEach((a, index) => {
@@ -98,8 +106,8 @@ function spread(tokens, radius) {
         const gap = gapBetween(a, b, 2 * radius);
         if (gap > 2 * radius - 1) continue;
         const away = apart(a.at, b.at) ? direction(b.at, a.at) : [Math.cos(index * 2.4), Math.sin(index * 2.4)];
-        a.at = plus(a.at, away, radius - gap / 2);
-        b.at = plus(b.at, away, gap / 2 - radius);
+        nudge(a, away, radius - gap / 2);
+        nudge(b, away, gap / 2 - radius);
         moved = true;
       }
     });
