@@ -69,7 +69,9 @@ def _verdict_by_goal(state: State) -> Verdict:
 
 def _feat(state: State, side: str) -> str:
     goal = next((goal for goal in state.met if goal.side == side), None)
-    return f"meets its goal, to {story.aim_of(goal)}" if goal else "carries the field"
+    if goal:
+        return f"meets its goal, to {story.aim_of(goal)}"
+    return f"carries the field, as {listing([_why_beaten(state, other) for other in state.sides if other != side])}"
 
 
 def how_it_was_won(state: State) -> str | None:

@@ -42,7 +42,7 @@ def status(battle: Battle, playing: bool) -> Markup:
     if roll := battle.pending:
         words = f"waiting for the {roll.kind} roll of {roll.unit}"
     elif battle.over:
-        words = battle.result
+        words = battle.result.partition(":")[0]  # the orders' place has room for the reason
     elif len(ready) < 2:
         words = f"{ready[0] if ready else 'nobody'} acts"
     else:
