@@ -125,8 +125,11 @@ class OrderEditor:
         self._give(name, [line for each, line in enumerate(self.lines(name)) if each != place])
 
     def take_back(self, name: str) -> None:
-        self._refused.pop(name, None)
-        self.battle.order(name, None)
+        """Its orders or, if it has none, its defences."""
+        if self._refused.pop(name, None) or orders_of(self.battle.plan, name):
+            self.battle.set_orders(name, [])
+        else:
+            self.battle.order(name, None)
 
     def need_accepted(self) -> None:
         """A tick is not played while a row shows orders that it would not carry out."""

@@ -164,8 +164,11 @@ class RealDice:
         if not self.battle.pending:
             self._in_rows = set()
 
-    def waiting(self, for_player: bool = False) -> dict[str, Markup | None]:
-        """The roll that is asked for, and those typed ahead. A player cannot defend his own target."""
+    def waiting(self, for_player: bool = False, rolling: bool = False) -> dict[str, Markup | None]:
+        """The roll that is asked for, and those typed ahead. A player cannot defend his own target.
+
+        He does not see every roll, so `rolling` says that the real battle is waiting for one.
+        """
         battle, drawn, state = self.battle, macros("rolls"), self.battle.state
         parts: dict[str, Markup | None] = {}
         if roll := battle.pending:
@@ -174,8 +177,9 @@ class RealDice:
             may_defend = not for_player and roll.target in state.combatants  # a gate cannot
             parts["pending"] = drawn.pending(roll, key, colour, explain.roll(roll), self._refused.get(key), may_defend)
         for box, text in self._held.items():
-            if battle.pending or box not in self._in_rows:
-                waiting = bool(battle.pending) and box in self._in_rows
+            waiting = bool(rolling or battle.pending) and box in self._in_rows
+            old_news = box.name in state.combatants and state[box.name].acted > box.tick
+            if waiting or not (box in self._in_rows or old_news):
                 parts[f"held {box}"] = drawn.held(box, text, waiting, _mistake(box, text))
         return parts
 

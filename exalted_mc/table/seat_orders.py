@@ -35,6 +35,7 @@ class SeatBattle(Battle):
 
     def catch_up(self, sight: Sight, own: tuple[str, ...]) -> None:
         self.own, self.veiled, self._over, self._scenario = own, sight.veiled, sight.over, sight.battle.scenario
+        self.rolling = sight.rolling
         self.journal = Journal(sight.battle.journal.dice, sight.battle.journal.frame._replace(plan=sight.plan))
 
     @property
@@ -67,7 +68,7 @@ class SeatRows(OrderRows):
 
     def parts(self, slow_odds: bool = False) -> dict[str, Markup]:
         rows = {key: part for key, part in super().parts(slow_odds).items() if key.startswith("row ")}
-        present = [] if self.battle.pending or self.battle.over else legal.present(self.battle.state)
+        present = [] if self.battle.rolling or self.battle.over else legal.present(self.battle.state)
         others = [one.name for one in present if one.name in self.battle.own and one.name not in self._rows]
         return rows | ({"foot": macros("seat").out_of_turn(others)} if others else {})
 
@@ -81,6 +82,8 @@ class SeatRows(OrderRows):
 
     def _acting(self) -> list[Combatant]:
         """One who only defends has an offer on the page, and needs no row."""
+        if self.battle.rolling:
+            return []
         plan, due = self.battle.plan, self.battle.ready
         busy = {*due, *self._opened, *(name for name, _ in (*plan.free, *plan.actions))}
         own = [one for one in super()._acting() if one.name in self.battle.own]

@@ -162,12 +162,13 @@ class SeatPage:
             return
         self._drawn_from = source
         self._board.draw(self._sight, battle.own)
-        self.dice.forget_rows()
+        if not battle.rolling:
+            self.dice.forget_rows()
         self._rows.work_out()
         self._offers = self._draw_offers()
         self._draw_orders()
         his_roll = bool(battle.pending and battle.pending.unit in battle.own)
-        waiting = self.dice.waiting(for_player=True)
+        waiting = self.dice.waiting(for_player=True, rolling=battle.rolling)
         self._rolls.show_keyed({key: part for key, part in waiting.items() if his_roll or key != "pending"})
         self._cards.show_keyed({name: cards.card(state, state[name], clock=True) for name in battle.own})
         able = [state[name] for name in battle.own if not state[name].gone and state[name].post != "commander"]
@@ -190,7 +191,7 @@ class SeatPage:
             if roll.unit in battle.own:
                 return f"Roll {count(roll.dice, 'die', 'dice')} for {roll.unit}"
             return f"Waiting for the {roll.kind} roll of {roll.unit}"
-        if self._play.battle.pending:
+        if battle.rolling:
             return "Dice are being rolled"
         if battle.over:
             return battle.result

@@ -20,6 +20,7 @@ class Sight:
     veiled: dict[str, str]  # the enemies whose numbers are not shown, each with a rough word or none
     attacks: list[tuple[str, str]]  # those about to be made on this side, as attacker and target
     plan: o.Plan  # the side's own, with the orders behind those attacks unless the enemy is veiled
+    rolling: bool  # whether the battle waits for a roll, even one that this side does not see
     stamp: str  # of the state, and then of the pending roll; the same state has the same one after a restart
 
     def __init__(self, side: str, enemy_sheets: EnemySheets) -> None:
@@ -40,6 +41,7 @@ class Sight:
         enemies = [one.name for one in state if one.side != self.side and self.enemy_sheets != "all"]
         rough = self.enemy_sheets == "rough"
         self.veiled = {name: veil.condition(whole.state, whole.state[name]) if rough else "" for name in enemies}
+        self.rolling = bool(whole.pending)
         self._hear_attacks(whole)
         told = len(self.timeline.pages), [event.text for event in frame.entry.events], [one.health for one in state]
         self.stamp = f"{_digest(told)}.{_digest((frame.key, frame.pending))}"

@@ -221,13 +221,16 @@ def test_a_stunt_that_waits_outlasts_her_reload():
 
 def test_a_player_is_told_when_dice_that_he_cannot_see_have_made_him_too_late():
     wolf = mc.Solo(name="Wolf", side="Pack", first_tick=5)
-    battle = duel(wolf, ogre={"first_tick": 0}, manual={"Wild"}, manual_kinds={"attack"})
+    battle = duel(wolf, fern={"position": (0, 0)}, manual={"Wild"}, manual_kinds={"attack"})
     battle.order("Ogre", mc.Attack("Wolf"))
     ana = Player(table := invited(mc.BattleStepper(battle)), "Ana")
+    order, stunt = ana.call_for("Order for Fern", "Guard"), ana.call_for("Stunt for Fern", "Off the parapet")
     battle.step()
     assert (battle.pending.unit, "Dice are being rolled" in ana.text("seat-status")) == ("Ogre", True)
-    assert "too late" in ana.use("Order for Fern", "Guard")
-    assert "too late" in ana.use("Stunt for Fern", "Off the parapet")
+    assert ana.text("orders") == ""
+    assert ana.send(*order)
+    assert ana.send(*stunt)
+    assert "too late" in ana.send("emc-map", "drop", "Fern", [5, 5], None)
     assert (battle.plan.action_of("Fern"), table.stunts) == (None, [])
 
 
@@ -246,3 +249,30 @@ def test_in_the_next_battle_seats_follow_what_has_changed_on_the_sheets_and_keep
     solos = [fern.replace(name="Bracken"), moss.replace(player="Cho"), *(one.replace(target=None) for one in others)]
     screen_of(stepper).follow(mc.Battle(old.scenario.replace(solos=solos)))
     assert table.seats == {"Ana": ("Bracken",), "Ben": ("Hound",), "Cho": ("Moss",)}
+
+
+@pytest.mark.parametrize(("label", "typed"), [("Successes of Fern", "4"), ("Stunt for Fern", "Off the parapet")])
+def test_saving_and_replacing_warn_of_what_a_save_does_not_hold(label, typed):
+    bench = mc.Workbench(duel(manual={"Town"}, manual_kinds={"attack"}))
+    table = invited(bench)
+    use(bench, "Close")
+    use(bench, "Save…")
+    assert "does not hold" not in text(bench, "dialog")
+    use(bench, "Close")
+    Player(table, "Ana").use(label, typed)
+    settle(table)
+    use(bench, "Save…")
+    assert "does not hold" in text(bench, "dialog")
+    use(bench, "Close")
+    use(bench, "Open…")
+    use(bench, "An empty field")
+    assert "does not hold" in text(bench, "dialog")
+
+
+def test_taking_back_an_order_leaves_the_defence():
+    battle = duel()
+    battle.defend("Fern", against="Ogre", stunt=1)
+    ana = Player(invited(mc.BattleStepper(battle)), "Ana")
+    ana.use("Order for Fern", "Guard")
+    ana.use("Take back")
+    assert (battle.plan.action_of("Fern"), battle.plan.defence_of("Fern", "Ogre").stunt) == (None, 1)

@@ -88,7 +88,7 @@ class Building(RuleBasedStateMachine):
         if self.find("dialog"):
             assert self.armies.scenario == before
             assert self.find("dialog > footer [role=alert]:not([hidden])")
-            self.work(*self.find("dialog > header button")[0])
+            self.work(*self.find("dialog > footer button")[-1])  # Cancel
 
     @property
     def member(self):

@@ -189,7 +189,7 @@ def test_one_press_of_esc_closes_a_dialog_only_if_nothing_has_been_entered():
     assert escape() == ""
     use(stepper, "Edit Ford Pikes")
     use(stepper, "Health", "1")
-    assert "Press Esc again" in escape()
+    assert "Close it again" in escape()
     assert select(stepper, "dialog [aria-label=Health]")[0]["value"] == "1"
     assert (escape(), stepper.battle["Ford Pikes"].health) == ("", 3)
 

@@ -186,15 +186,23 @@ class Offer:
 
     @property
     def remark(self) -> str:
-        """What she has declared that no button or slider shows."""
+        """What she has declared that no button or slider shows, or else why she has no slider."""
         if not (declared := self.declared):
-            return ""
+            return self._why_no_excellency()
         extras = [
             declared.specialty and f"her specialty {declared.specialty}",
             declared.willpower and "1 Willpower for a success",
             declared.channel and f"1 Willpower to channel {declared.channel.title()}",
         ]
-        return f"With {listing([each for each in extras if each])}." if any(extras) else ""
+        return f"With {listing([each for each in extras if each])}." if any(extras) else self._why_no_excellency()
+
+    def _why_no_excellency(self) -> str:
+        try:
+            if self._excellency and not self.can_buy:
+                self._buying(1)
+        except OrderError as error:
+            return str(error)
+        return ""
 
     def _strikes(self, plan: o.Plan) -> list[tuple[ActionContext, Strike]]:
         """The attacker's orders are settled by now, so its tactic is not asked again for each defence."""

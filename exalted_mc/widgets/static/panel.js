@@ -7,6 +7,12 @@ function syncControl(node) {
   if (node.matches("input[type=checkbox], input[type=radio]")) node.checked = node.defaultChecked;
   else if (node.matches("select")) node.selectedIndex = Math.max(0, [...node.options].findIndex((o) => o.defaultSelected));
   else if (!node.dataset.typing && node.type !== "file" && node.value !== node.defaultValue) node.value = node.defaultValue;
+  showReading(node);
+}
+
+// The text node is kept, since `morph` pairs up children by their place.
+function showReading(slider) {
+  if (slider.dataset.readings) slider.nextElementSibling.firstChild.data = JSON.parse(slider.dataset.readings)[slider.value];
 }
 
 function morph(node, wanted) {
@@ -149,8 +155,7 @@ function render({ model, el }, views) {
     if (node.matches(TYPED)) node.dataset.typing = "true";
     // Someone else may resolve the tick while the cursor is still in a roll's box, so each key is sent at once.
     if ("eager" in node.dataset) send([...callOf(node), node.value]);
-    // The text node is kept, since `morph` pairs up children by their place.
-    if (node.dataset.readings) node.nextElementSibling.firstChild.data = JSON.parse(node.dataset.readings)[node.value];
+    showReading(node);
   });
   const commit = async (node) => {
     if (!node.dataset.do || (node.matches(TYPED) && !node.dataset.typing)) return;

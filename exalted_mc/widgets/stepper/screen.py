@@ -58,7 +58,7 @@ class BattleScreen(BaseWidget):
             pause=lambda: None,  # as every other control does
             run=self._run,
             dice=lambda choice: toolbar.set_dice(self.battle, choice),
-            save=lambda: self._save(self.battle),
+            save=self._save_battle,
             invite=self.table.invite,
             tools=lambda: self._open(dialogs.storyteller_tools(self.battle, self._handouts())),
         )
@@ -156,6 +156,14 @@ class BattleScreen(BaseWidget):
         self._dice.restore(rolls)
         self._draw()
 
+    @property
+    def not_in_a_save(self) -> str:
+        """A warning, while anything has been typed that is not yet part of the battle."""
+        table, tick = self.table.settings or {}, self.battle.tick
+        rolls = [*self.held, *(roll for rolls in table.get("held", {}).values() for roll in rolls)]
+        loose = table.get("stunts") or any(roll[0] == tick for roll in rolls)
+        return "A saved battle does not hold the rolls typed ahead, or the stunts that wait for dice." if loose else ""
+
     def _changed(self) -> None:
         with LOCK:
             if not self._acting:
@@ -228,6 +236,11 @@ class BattleScreen(BaseWidget):
         self._save(survivors.value)
         if survivors.notes:
             self._say("\n".join(survivors.notes))
+
+    def _save_battle(self) -> None:
+        self._save(self.battle)
+        if self.not_in_a_save:
+            self._say(self.not_in_a_save)
 
     def _save(self, thing: Battle | Scenario) -> None:
         self._download(saves.file_name(thing), saves.dumps(thing))

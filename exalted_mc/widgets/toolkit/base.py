@@ -116,10 +116,10 @@ class BaseWidget(w.VBox):
         handler(*args)
 
     def _escape(self) -> None:
-        """Esc is often pressed only to shut a menu, so one press does not cancel a form that has been filled in."""
+        """Esc and × do not say Cancel, so one press does not drop a form that has been filled in."""
         if self._filled_in and self._dialog and self._dialog.buttons:
             self._filled_in = False
-            raise ExaltedError("Nothing here has been applied yet. Press Esc again to cancel.")
+            raise ExaltedError("Nothing here has been applied yet. Close it again to cancel.")
         self._close_dialog()
 
     def _press(self, label: str) -> None:

@@ -107,6 +107,10 @@ class Workbench(BaseWidget):
         text = f"A wrong value typed for {listing(names)} is left out. Mend that under Armies."
         return Markup(macros("common").note(text, "warn") if names else "")
 
+    def _not_in_a_save(self) -> Markup:
+        text = self._stepper.not_in_a_save if self._stepper else ""
+        return Markup(macros("common").note(text, "warn") if text else "")
+
     def _show_battle(self, battle: Battle) -> None:
         self._why_no_battle = ""
         if self._stepper:
@@ -148,7 +152,7 @@ class Workbench(BaseWidget):
     def _confirm_replace(self, opened: Scenario | Battle, then: Callable[[], None], again: bool = False) -> None:
         """Call `then`, but ask first if that would replace work in progress. Starting `again` keeps the armies."""
         at_risk = [thing for thing in self._unsaved if not (again and thing is self.scenario)]
-        if not (self._begun or at_risk):
+        if not (self._begun or at_risk or self._not_in_a_save()):
             then()
             return
 
@@ -162,7 +166,8 @@ class Workbench(BaseWidget):
         words = "Starting again replaces this battle." if again else f"Opening {name} replaces all that is open now."
         words += f" You have not downloaded {listing(kinds)}." if at_risk else " It has been downloaded."
         words += " They are two files, so let your browser take both." if len(at_risk) > 1 else ""
-        note, buttons = macros("common").note(words), {"Download, then replace": save_first} if at_risk else {}
+        note = macros("common").note(words) + self._not_in_a_save()
+        buttons = {"Download, then replace": save_first} if at_risk else {}
         self._open(Dialog("Replace the present battle?", lambda: note, buttons | {"Replace": then}))
 
     def _read_and_load(self, read: Callable[[], Scenario | Battle]) -> None:
@@ -206,7 +211,7 @@ class Workbench(BaseWidget):
 
     def _choose_download(self) -> None:
         dialog = file_dialogs.save_dialog(self.scenario, self.battle, self._save, self._download, self._say)
-        self._open(dialog._replace(body=lambda: self._left_out() + dialog.body()))
+        self._open(dialog._replace(body=lambda: self._left_out() + self._not_in_a_save() + dialog.body()))
 
     def _share(self) -> None:
         # The repository is remembered, but secrets must be asked for each time.
