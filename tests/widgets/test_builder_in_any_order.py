@@ -97,7 +97,7 @@ class Building(RuleBasedStateMachine):
 
     def boxes(self, within=""):
         """What each box of the sheet and the trooper shows, and whether it is marked as wrong."""
-        found = self.find(f"{within} input:not([type=checkbox])")
+        found = self.find(f"{within} input:not([type=checkbox], [type=file])")
         return {node["data-do"]: (node["value"], node.has_attr("aria-invalid")) for _, node in found}
 
     @rule(random=picks, in_sight=st.booleans())
@@ -168,7 +168,7 @@ class Building(RuleBasedStateMachine):
     @invariant()
     def each_box_is_in_the_sheet_or_marked_with_a_reason(self):
         member, refused = self.member, {id(node.parent) for _, node in self.find(".emc-mistake")}
-        for panel, node in self.find("input:not([type=checkbox])"):
+        for panel, node in self.find("input:not([type=checkbox], [type=file])"):
             form, _, path = json.loads(node["data-do"])
             if node.has_attr("aria-invalid"):
                 assert node.find_parent(class_="emc-field").select(".emc-mistake")
