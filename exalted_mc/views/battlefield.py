@@ -13,7 +13,7 @@ from exalted_mc.engine.events import Event
 from exalted_mc.engine.state import Combatant, Place, State
 from exalted_mc.rules.common import characters, formations, movement, reach, terrain, weapons
 from exalted_mc.rules.standard.numbers import formation
-from exalted_mc.views import clock, ground, theme
+from exalted_mc.views import cards, clock, ground, theme
 from exalted_mc.views.html import macros
 
 
@@ -130,8 +130,8 @@ def _piece(state: State, sides: Sequence[str], one: Combatant, place: Place, ord
         heroes=tuple(clock.token(state, sides, each) for each in heroes),
         health=one.health,
         full_health=characters.full_health(state, one),
-        due=one.fighting and state.due(one),
-        engaged_with=tuple(state.engaged_with(one)),
+        due=one.fighting and cards.acts_now(state, one),
+        engaged_with=tuple(cards.in_melee_with(state, one)),
         hidden=one.sheet.hidden,
         reach=reach.radius(state, one),
         range=(bow.range or 0) if bow else 0,
@@ -199,7 +199,8 @@ def layers(state: State, plan: o.Plan, events: Iterable[Event] = (), veiled: Con
         arrows += _ordered_arrows(state, state[name], given)
     arrows = _between_tokens(state, arrows, placed)
     coloured = [(arrow, colours[state[arrow.start].side], ground.as_text(arrow.via)) for arrow in arrows]
-    melees = sorted(sorted(pair) for pair in state.engaged if pair <= placed.keys())
+    fighting = {name for name in placed if not cards.has_quit(state, state[name])}
+    melees = sorted(sorted(pair) for pair in state.engaged if pair <= fighting)
     present = {state[name].side for name in placed}
 
     parts = {

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from exalted_mc.engine.state import Combatant, State
 from exalted_mc.engine.terms import Sum
 from exalted_mc.english import count
-from exalted_mc.rules.common import characters, damage, dv, essence, movement, starting, weapons
+from exalted_mc.rules.common import characters, damage, dv, essence, movement, starting, victory, weapons
 from exalted_mc.rules.standard.numbers import formation
 from exalted_mc.views import explain, theme
 from exalted_mc.views.html import macros
@@ -73,10 +73,23 @@ def meters(state: State, one: Combatant) -> Iterable[Meter]:
         yield Meter("Ammunition", one.ammunition, max(one.ammunition, starting.full_ammunition(one.sheet)))
 
 
+def has_quit(state: State, one: Combatant) -> bool:
+    """A side that breaks and so ends the battle is left where it stood, in case the Storyteller plays on."""
+    return one.side in state.broken and not one.gone
+
+
+def acts_now(state: State, one: Combatant) -> bool:
+    return state.due(one) and not victory.verdict(state).over
+
+
+def in_melee_with(state: State, one: Combatant) -> list[str]:
+    return [name for name in state.engaged_with(one) if not (has_quit(state, one) or has_quit(state, state[name]))]
+
+
 def _tags(state: State, one: Combatant) -> Iterable[str]:
     if state.ruleset.uses("formation") and one.is_unit and (shape := formation(state, one)):
         yield shape.name.title()
-    if engaged := state.engaged_with(one):
+    if engaged := in_melee_with(state, one):
         yield f"Engaged with {', '.join(engaged)}"
     if one.leader_wounds:
         yield f"Leaders' wounds: {one.leader_wounds} of {damage.LEADER_LEVELS}"
@@ -128,17 +141,20 @@ def body(state: State, one: Combatant, *, tools: bool) -> Markup:
 def timing(state: State, one: Combatant) -> str:
     if one.status == "waiting":
         return f"arrives on tick {one.sheet.arrives}"
+    if has_quit(state, one):
+        return "quit the field"
     if not (one.fighting or state.in_ranks(one)):
         return f"in {one.host}" if one.host else one.status
-    if one.side in state.broken:
-        return "quit the field"
-    return "acts now" if state.due(one) else f"in {one.next_tick - state.tick} · tick {one.next_tick}"
+    if not state.due(one):
+        return f"in {one.next_tick - state.tick} · tick {one.next_tick}"
+    return "acts now" if acts_now(state, one) else f"tick {one.next_tick}"
 
 
 def card(state: State, one: Combatant, *, clock: bool = False, colour: str | None = None) -> Markup:
     """With `clock` it counts down to its next action, and folds its rarer numbers away."""
     face = face_of(state, one, theme.own_colour(one) or colour or theme.colour(state, one.side))
-    when, due = timing(state, one) if clock else "", clock and one.fighting and state.due(one)
+    when = timing(state, one) if clock else ""
+    due = clock and one.fighting and acts_now(state, one)
     return Markup(
         macros("cards").card(face, one.side, initials(state, one.name), when, due, _body(face, not clock, False))
     )

@@ -99,6 +99,8 @@ def battle_figure(
         layout[axis.replace("y", "yaxis")] = _whole_numbers(
             most, title=label, domain=domain, range=[-0.08 * most, 1.1 * most], fixedrange=True
         )
+    if names is None and any(not state[name].is_unit and state[name].side in state.armies for name in pages[-1].levels):
+        layout["legend"] = layout["legend"] | {"title": {"text": "An army's solos are not counted", "side": "top"}}
     return {"data": data + (_marks(pages, names) if state.armies else []), "layout": layout | _cursor(cursor)}
 
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from exalted_mc.engine.state import Combatant, State
 from exalted_mc.rules.common import dv
 from exalted_mc.views import theme
-from exalted_mc.views.cards import initials
+from exalted_mc.views.cards import has_quit, initials
 from exalted_mc.views.html import macros
 from exalted_mc.views.timeline import Page
 
@@ -39,7 +39,7 @@ def token(state: State, sides: Sequence[str], one: Combatant) -> Token:
 
 def timed_by(state: State, one: Combatant) -> Combatant | None:
     """Whose clock says when it acts, if it has a token. A player's commander or relay acts with her unit."""
-    if one.side in state.broken:
+    if has_quit(state, one):
         return None
     if one.fighting or state.in_ranks(one):
         return one

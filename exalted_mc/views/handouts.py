@@ -143,7 +143,7 @@ def _line(state: State, one: Combatant, first: Combatant) -> dict[str, Any]:
     meters = {meter.label: meter for meter in cards.meters(state, one) if not one.gone}
     if one.host:
         fate = f"in {one.host}"
-    elif one.side in state.broken and one.status in ("fighting", "standing by"):
+    elif cards.has_quit(state, one) and one.status != "waiting":
         fate = "quit the field"
     else:
         fate = {"fighting": "standing", "waiting": "not arrived"}.get(one.status, one.status)

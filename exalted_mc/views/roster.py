@@ -7,7 +7,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from exalted_mc.engine.state import Combatant, State
-from exalted_mc.rules.common import essence
+from exalted_mc.rules.common import characters, essence
 from exalted_mc.views import cards, clock, purpose, theme
 from exalted_mc.views.html import macros
 
@@ -41,6 +41,10 @@ def _has_own_row(state: State, one: Combatant) -> bool:
     return not one.is_unit and bool(one.person.player or state.in_ranks(one))
 
 
+def _is_worth_watching(state: State, one: Combatant) -> bool:
+    return one.person.nature in ("exalt", "terrestrial") or one.health < characters.full_health(state, one)
+
+
 def with_players(state: State, shown: Sequence[Combatant]) -> list[Combatant]:
     """These combatants, and the characters who have rows of their own, each beneath her unit."""
     names = {one.name for one in shown}
@@ -52,9 +56,9 @@ def with_players(state: State, shown: Sequence[Combatant]) -> list[Combatant]:
 
 def _row(state: State, sides: Sequence[str], one: Combatant, left: bool, tools: bool) -> Row:
     timed = clock.timed_by(state, one)
-    due = bool(timed and state.due(timed))
+    due = bool(timed and cards.acts_now(state, timed))
     members = [state[name] for name in one.holds if not (one.gone or _has_own_row(state, state[name]))]
-    heroes = [member for member in members if not member.is_unit and member.person.nature in ("exalt", "terrestrial")]
+    heroes = [member for member in members if not member.is_unit and _is_worth_watching(state, member)]
     return Row(
         clock.token(state, sides, one),
         f"tick {timed.next_tick}" if timed and not due else cards.timing(state, timed or one),

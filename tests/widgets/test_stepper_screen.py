@@ -314,3 +314,17 @@ def test_a_gate_is_offered_no_defence():
     while not (battle.pending and battle.pending.target == "Gate"):
         battle.answer() if battle.pending else battle.step()
     assert "defends" not in text(mc.BattleStepper(battle), ".emc-pending")
+
+
+def test_a_side_that_has_broken_neither_acts_nor_fights_anywhere_on_the_screen():
+    keys = {"magnitude": 4, "first_tick": 0}
+    red, blue = (mc.Unit(name=name, side=name, position=(x, 0), **keys) for name, x in (("Red", 0), ("Blue", 5)))
+    battle = mc.Battle(mc.Scenario(rules="standard", units=[red, blue], break_at={"Blue": 0.5}), seed=1)
+    battle.step()
+    stepper = mc.BattleStepper(battle)
+    use(stepper, "Card of Red")
+    assert "Engaged with Blue" in text(stepper, ".emc-unit")
+    battle.edit("Blue", magnitude=1, next_tick=battle.tick)
+    assert "Engaged" not in text(stepper, ".emc-unit")
+    assert "quit the field" in text(stepper, ".emc-unit[aria-label=Blue]")
+    assert not select(stepper, ".emc-due[aria-label=Blue], .emc-piece.emc-due[data-key=Blue]")
