@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from exalted_mc import limits
 from exalted_mc.battle import Battle
+from exalted_mc.battle.dice import RollKey
 from exalted_mc.engine.dice import Roll
 from exalted_mc.english import count
 from exalted_mc.errors import ExaltedError, OrderError
@@ -50,6 +51,7 @@ class RealDice:
         self.battle = battle
         self.skip_idle = True  # whether the tick that is pending goes on to whoever is due next
         self._held: dict[Box, str] = {}  # typed, and not yet asked for
+        self._used: dict[RollKey | None, tuple[Box, str]] = {}  # what was held, by the roll that took it
         self._in_rows: set[Box] = set()
         self._refused: dict[str, tuple[str, str]] = {}  # what was typed for a roll, and why it was not taken
         self._unfolded = False
@@ -85,7 +87,7 @@ class RealDice:
 
     def restore(self, held: Iterable[Sequence[Any]]) -> None:
         """Hold these, and no others."""
-        self._held = {}
+        self._held, self._used = {}, {}
         for *box, text in held:
             self._hold(Box(*box), text)
             self._in_rows.add(Box(*box))
@@ -112,14 +114,27 @@ class RealDice:
             if _mistake(box, text):
                 return
             del self._held[box]  # first, since the answer has the screen drawn
+            key = self.battle.journal.frame.key
             try:
                 self._answer(*read(text, roll.dice, roll.most))
             except ExaltedError:
                 self._held[box] = text
                 raise
+            self._used[key] = box, text
+
+    def hold_again(self, real: Battle) -> None:
+        """Undo asks for the last roll afresh. If it goes on past one that was typed ahead, that returns to its box."""
+        frame = real.journal.frame
+        reached = {frame.key, *(answer.key for answer in (frame.task.answers if frame.task else ()))}
+        for key, (box, text) in list(self._used.items()):
+            if box.tick == real.tick and key not in reached:
+                del self._used[key]
+                self._held.setdefault(box, text)
+                self._in_rows.add(box)
 
     def _answer(self, successes: int | None, botch: bool) -> None:
         battle, tick = self.battle, self.battle.tick
+        self._used.pop(battle.journal.frame.key, None)
         with battle.journal.change(whole=False):
             battle.answer(successes, botch=botch)
             if self.skip_idle and battle.tick > tick:

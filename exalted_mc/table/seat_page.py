@@ -62,6 +62,8 @@ class SeatPage:
         self._sight = self._play.sight(self.player)
         self._battle.catch_up(self._sight, self._play.commanded(self.player))
         if self._stamp != self._sight.stamp:
+            if self._dialog:
+                self.refuse(f"The battle moved on while “{self._dialog.title}” was open, so nothing in it was taken.")
             self._stamp, self._dialog = self._sight.stamp, None
 
     def _hand_in(self) -> None:
@@ -97,6 +99,7 @@ class SeatPage:
     def take_held(self) -> bool:
         """Answer with the dice that he has typed ahead, if they are asked for. Say whether they were."""
         battle = self._play.battle
+        self.dice.hold_again(battle)
         if not battle.pending:
             return False
         with battle.journal.locked():

@@ -20,6 +20,7 @@ def seats_from_sheets(state: State) -> Seats:
     seats: Seats = {}
     for one in state:
         if not one.is_unit and (player := one.person.player) and not state.outermost(one).sheet.secret:
+            player = next((other for other in seats if other.casefold() == player.casefold()), player)
             held = seats.get(player, ())
             if not held or state[held[0]].side == one.side:
                 seats[player] = (*held, *([one.host] if one.host and one.post == "commander" else []), one.name)

@@ -276,3 +276,28 @@ def test_taking_back_an_order_leaves_the_defence():
     ana.use("Order for Fern", "Guard")
     ana.use("Take back")
     assert (battle.plan.action_of("Fern"), battle.plan.defence_of("Fern", "Ogre").stunt) == (None, 1)
+
+
+def test_undoing_past_a_players_roll_puts_it_back_in_her_box():
+    battle = duel(manual=True, manual_kinds={"attack"})
+    ana = Player(table := invited(mc.BattleStepper(battle)), "Ana")
+    ana.use("Successes of Fern", "4")
+    battle.step()
+    settle(table)
+    assert battle.pending.unit != "Fern"
+    while battle.pending or battle.journal.can_undo:
+        battle.take_back()
+        settle(table)
+    assert ana.select("[aria-label='Successes of Fern']")[0][1]["value"] == "4"
+
+
+def test_a_player_is_told_when_the_tick_closes_his_dialog():
+    ana = Player(invited(mc.BattleStepper(battle := duel())), "Ana")
+    ana.use("More ways to defend")
+    battle.step()
+    assert "so nothing in it was taken" in ana.text("overlay")
+
+
+def test_a_players_name_in_another_letter_case_is_the_same_seat():
+    table = invited(mc.BattleStepper(duel(mc.Solo(name="Hound", side="Town", player="ana"))))
+    assert table.seats["Ana"] == ("Fern", "Hound")

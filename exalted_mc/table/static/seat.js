@@ -103,7 +103,7 @@ function receive({ data }) {
   }
   if ("figure" in message) showFigure(message.figure);
   if (message.served) served(...message.served);
-  if (drafts.some((box) => !box.isConnected)) unsent = "A stunt that you wrote was not sent. Its words will be in its box when that comes back.";
+  if (drafts.some((box) => !box.isConnected)) unsent = "A stunt that you wrote was not sent. Its words will be in its box when that comes back. Tap to dismiss.";
   say(unsent);
   announce();
   restoreDrafts();

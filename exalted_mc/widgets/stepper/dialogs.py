@@ -138,7 +138,7 @@ class _EditDialog:
         enemies = _enemies(state, one.side)
         self._apart = {other for other in enemies if frozenset((name, other)) in state.apart}
         unchanged = self._counts | {"out_of_reach": sorted(self._apart)}
-        self._rolled, self._pending = _rolls_of(battle, name), battle.pending
+        self._battle, self._rolled = battle, _rolls_of(battle, name)
         self._traits: Form[Any] = Form(
             type(self._sheet),
             self._sheet.plain(),
@@ -185,7 +185,7 @@ class _EditDialog:
             fold("Other rulings", "", [view.controls([*events, "roll_again", "withdraw", "out_of_reach"])], True),
             fold("Traits", "", [traits]),
         ]
-        if roll := self._pending:
+        if roll := self._battle.pending:
             wait = f"Nothing can be edited until the {roll.kind} roll of {roll.unit} has been answered or undone."
             parts.insert(0, macros("common").note(wait, "warn"))
         return _stack(*parts)

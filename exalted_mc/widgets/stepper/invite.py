@@ -68,7 +68,7 @@ def dialog(table: Callable[[], LiveTable], reopen: Handler, close: Callable[[], 
 
     def add(fields: dict[str, str]) -> None:
         player = " ".join(fields["player"].split())
-        need(player not in table().seats, f"{player} has a seat already.")
+        need(player.casefold() not in map(str.casefold, table().seats), f"{player} has a seat already.")
         seat(player, list)
 
     def remove(player: str) -> None:

@@ -253,6 +253,7 @@ class BattleScreen(BaseWidget):
         pages = list(timeline.pages)
         scene = Scene(battle, pages, pages if self._looking is None else timeline.until(self._looking))
         self._buttons.show(toolbar.buttons(battle, self._playing, can_save=not self._hosted))
+        self._dice.hold_again(battle)
         if scene.live:
             self._dice.forget_rows()
             self._rows.work_out()
