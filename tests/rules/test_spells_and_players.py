@@ -137,6 +137,18 @@ def test_a_players_character_is_due_inside_a_unit_and_waits_with_it_if_she_passe
 
 
 @mass
+def test_a_turn_that_she_lets_pass_ends_the_penalty_of_her_last_action(rules):
+    red = unit("Red", characters=[kit.person(HERO, player="Ana", role="sorcerer")])
+    battle = getattr(kit, rules)(red, unit("Blue", **IDLE))
+    rested = battle[HERO].numbers["DV"]
+    battle.order("Red", mc.Action("Dig in", speed=9))
+    act(battle, HERO, mc.Sorcery())
+    assert battle[HERO].numbers["DV"] == rested - 2
+    kit.until(battle, battle[HERO].next_tick + 1)
+    assert (HERO in battle.ready, battle[HERO].numbers["DV"]) == (False, rested)
+
+
+@mass
 @pytest.mark.parametrize(("player", "status", "over"), [("Ana", "fighting", False), (None, "standing by", True)])
 def test_she_fights_on_when_her_unit_breaks(rules, player, status, over):
     battle = with_player(rules, 1, player)

@@ -118,21 +118,22 @@ def roll_actions(after: NextState, views: dict[str, SideView], tactics: Tactics)
             _begin_action(after, turn)
             after.owed += [cost for bill in bills for cost in bill]
         turns.append((turn, bills, complaint))
+    _wait_with_their_units(after, ready)
     for turn, bills, complaint in turns:
         if complaint:
             after.log(complaint)
         if turn:
             _roll_action(after, turn, bills, tactics)
-    _wait_with_their_units(after, ready)
     return [(turn.context, turn.action) for turn, _, _ in turns if turn]
 
 
 def _wait_with_their_units(after: NextState, were_due: list[Combatant]) -> None:
-    """A hero in the ranks who lets her turn pass is next due when her unit is. [players]"""
+    """A hero in the ranks who lets her turn pass refreshes her DV, and is next due when her unit is. [players]"""
     for was in were_due:
         one = after[was.name]
         if one.host and after.state.in_ranks(one) and after.state.due(one):
-            after.set(one.name, next_tick=max(after[one.host].next_tick, after.state.tick + 1))
+            _start_afresh(after, one.name, max(after[one.host].next_tick, after.state.tick + 1), 0, one.acted)
+            charms.refresh(after, one)
 
 
 def turn_of(view: SideView, plan: o.Plan, name: str, tactics: Tactics) -> tuple[Turn | None, Line | None]:
