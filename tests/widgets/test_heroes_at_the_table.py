@@ -218,3 +218,17 @@ def test_an_offer_against_a_free_attack_says_that_it_is_one():
         "Jade Company attacks Kestrel Vane a free attack",
         "Jade Company attacks Quiet Marten a free attack",
     ]
+
+
+def test_dice_are_offered_for_a_parry_that_starts_below_her_dodge():
+    stepper = duel(first_ticks=(2, 0), dodge_dv=5)  # she parries at DV 3, and a die is worth half a success
+    assert ["not used" in each for each in readings(stepper)] == [False, True, True, True, True, False, False]
+    assert readings(stepper)[5].startswith("5 dice · 5 motes")
+
+
+def test_an_excellency_that_cannot_help_is_named_and_has_no_slider():
+    stepper = duel(first_ticks=(2, 0), dodge_dv=7)
+    stepper.battle.defend("Kestrel", against="Ash", excellency=4, willpower=True)
+    stepper.battle.edit("Ash", melee=5)
+    assert not select(stepper, ".emc-buy input")
+    assert "With an Excellency of 4 and 1 Willpower for a success. Sure Hand would" in text(stepper, OFFER)

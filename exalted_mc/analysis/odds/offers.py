@@ -190,16 +190,19 @@ class Offer:
         if not (declared := self.declared):
             return self._why_no_excellency()
         extras = [
+            declared.excellency and not self.can_buy and f"an Excellency of {declared.excellency}",
             declared.specialty and f"her specialty {declared.specialty}",
             declared.willpower and "1 Willpower for a success",
             declared.channel and f"1 Willpower to channel {declared.channel.title()}",
         ]
-        return f"With {listing([each for each in extras if each])}." if any(extras) else self._why_no_excellency()
+        named = f"With {listing([each for each in extras if each])}." if any(extras) else ""
+        return f"{named} {self._why_no_excellency()}".strip()
 
     def _why_no_excellency(self) -> str:
         try:
             if self._excellency and not self.can_buy:
                 self._buying(1)
+                return f"{self._excellency.name} would make her no safer."
         except OrderError as error:
             return str(error)
         return ""
@@ -268,15 +271,26 @@ class Offer:
         skill = dv.skills(self.state, self.state[self.defender])
         return buying.excellency_for(skill) if skill.hero and skill.hero.person.player else None
 
+    def _with_dice(self, amount: int) -> o.Defence:
+        return self.answer(excellency=amount).model_copy(update={"allow": False})
+
+    def _uses(self, amount: int) -> bool:
+        """She meets an attack with her best DV, so what she buys for a lower one is neither used nor paid for."""
+        coming = self._strikes(declaring.with_defence(self.state, self.plan, self._with_dice(amount)))
+        return any(cost.charm and cost.charm.excellency for _, strike in coming for cost in strike.costs)
+
     def _buying(self, amount: int) -> str:
-        stake, cost = self._trying(self.answer(excellency=amount).model_copy(update={"allow": False}))
-        return _joined(cost or "free", str(stake))
+        stake, cost = self._trying(self._with_dice(amount))
+        unused = "not used, as her other DV is better" if amount and not self._uses(amount) else ""
+        return _joined(unused, cost or "free", str(stake))
 
     @cached_property
     def can_buy(self) -> bool:
-        """Whether she can afford an Excellency that would make her safer."""
+        """Whether she can afford enough of an Excellency to make her safer."""
         with suppress(OrderError):
-            return bool(self._excellency) and self._trying(self.answer(excellency=1))[0] != self.stake
+            for amount in count_up(1) if self._excellency else ():
+                if self._uses(amount):
+                    return self._trying(self._with_dice(amount))[0] != self.stake
         return False
 
     @cached_property
