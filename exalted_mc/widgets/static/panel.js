@@ -62,6 +62,13 @@ function openDialog(dialog, panel) {
   observer.observe(wholeFrame);
 }
 
+// Whether a box that waits for its own button has text in it. It says so once, so that a second Esc closes the dialog.
+function holdsUnsent(dialog) {
+  const boxes = [...dialog.querySelectorAll("form [data-typing]")];
+  boxes.forEach((box) => delete box.dataset.typing);
+  return boxes.some((box) => box.value.trim());
+}
+
 // A new refusal or remark comes into view. A banner that is out of sight floats over the window, so that the page stays put.
 const announced = new WeakMap(); // alert -> its text when it was last shown
 function showAlerts(panel) {
@@ -135,7 +142,10 @@ function render({ model, el }, views) {
     el.setAttribute("aria-busy", "true");
     model.send({ id: awaited, call }, undefined, buffers);
   };
-  const callOf = (node) => JSON.parse(node.dataset.do);
+  const callOf = (node) => {
+    const call = JSON.parse(node.dataset.do);
+    return call[0] === "escape" ? [...call, holdsUnsent(node.closest("dialog"))] : call;
+  };
 
   el.addEventListener("click", (event) => {
     const rule = event.target.closest("[data-rule]"), node = event.target.closest("[data-do]");

@@ -115,11 +115,11 @@ class BaseWidget(w.VBox):
         self._filled_in = True
         handler(*args)
 
-    def _escape(self) -> None:
-        """Esc and × do not say Cancel, so one press does not drop a form that has been filled in."""
-        if self._filled_in and self._dialog and self._dialog.buttons:
+    def _escape(self, unsent: bool = False) -> None:
+        """Esc and × do not say Cancel, so one press drops neither a filled form nor text still `unsent` in its box."""
+        if unsent or (self._filled_in and self._dialog and self._dialog.buttons):
             self._filled_in = False
-            raise ExaltedError("Nothing here has been applied yet. Close it again to cancel.")
+            raise ExaltedError("What you filled in has not been applied. Close it again to cancel.")
         self._close_dialog()
 
     def _press(self, label: str) -> None:
