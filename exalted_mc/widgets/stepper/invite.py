@@ -44,13 +44,16 @@ def _notes(table: LiveTable) -> Iterator[tuple[str, str]]:
     yield "Whoever has a link plays that seat, so send each to its own player.", "plain"
 
 
-def _free(table: LiveTable) -> dict[str, list[str]]:
-    """Whom each player could be given."""
-    state, seats = table.battle.state, table.seats
-    taken = {name for names in seats.values() for name in names}
-    free = [one for one in state if not (one.gone or one.name in taken or state.outermost(one).sheet.secret)]
-    sides = {player: {one.side for one in state if one.name in names} for player, names in seats.items()}
-    return {player: [one.name for one in free if sides[player] <= {one.side}] for player in seats}
+def _to_give(table: LiveTable) -> dict[str, dict[str, str | None]]:
+    """Whom each player could be given, and who has each of them now."""
+    state, found = table.battle.state, {}
+    holders = {name: player for player, names in table.seats.items() for name in names}
+    known = [one for one in state if not (one.gone or state.outermost(one).sheet.secret)]
+    for player, names in table.seats.items():
+        sides = {one.side for one in state if one.name in names}
+        able = [one.name for one in known if one.name not in names and sides <= {one.side}]
+        found[player] = {name: holders.get(name) for name in able}
+    return found
 
 
 def dialog(table: Callable[[], LiveTable], reopen: Handler, close: Callable[[], None], relayed: bool) -> Dialog:
@@ -60,16 +63,21 @@ def dialog(table: Callable[[], LiveTable], reopen: Handler, close: Callable[[], 
         reaches = {"server": "This server"} if relayed else {}
         reaches |= {} if on_binder() else {"lan": "The same network", "port": "Your own tunnel"}
         now, drawn = table(), macros("table").invite
-        return Markup(drawn(now, _free(now), _qr_code, reaches, _reach(now), address.lan_addresses(), _notes(now)))
+        return Markup(drawn(now, _to_give(now), _qr_code, reaches, _reach(now), address.lan_addresses(), _notes(now)))
 
-    def seat(player: str, change: Callable[[list[str]], list[str]]) -> None:
+    def without(name: str) -> dict[str, list[str]]:
         seats = table().settings["seats"]
-        table().seats = seats | {player: change(seats.get(player, []))}
+        return {player: [each for each in names if each != name] for player, names in seats.items()}
+
+    def give(player: str, name: str) -> None:
+        if name:
+            seats = without(name)
+            table().seats = seats | {player: [*seats.get(player, ()), name]}
 
     def add(fields: dict[str, str]) -> None:
         player = " ".join(fields["player"].split())
         need(player.casefold() not in map(str.casefold, table().seats), f"{player} has a seat already.")
-        seat(player, list)
+        table().seats = table().settings["seats"] | {player: []}
 
     def remove(player: str) -> None:
         table().seats = {other: names for other, names in table().settings["seats"].items() if other != player}
@@ -82,8 +90,8 @@ def dialog(table: Callable[[], LiveTable], reopen: Handler, close: Callable[[], 
     handlers: dict[str, Handler] = {
         "seat": add,
         "unseat": remove,
-        "give": lambda player, name: seat(player, lambda names: [*names, name] if name else names),
-        "take": lambda player, name: seat(player, lambda names: [each for each in names if each != name]),
+        "give": give,
+        "take": lambda name: setattr(table(), "seats", without(name)),
         "revoke": lambda player: table().revoke(player),
         "sheets": lambda how_much: setattr(table(), "enemy_sheets", how_much),
         "auto": lambda wanted: setattr(table(), "auto_step", wanted),
