@@ -49,7 +49,7 @@ def condition(state: State, one: Combatant) -> str:
 
 
 def _total(terms: Sum) -> Sum:
-    return of(Total=terms.total) if terms else NOTHING
+    return of(Unseen_traits=terms.total) if terms else NOTHING
 
 
 def roll(whole: Roll, is_enemy: Callable[[str | None], bool]) -> Roll:

@@ -11,6 +11,7 @@ from exalted_mc.views.timeline import Page
 Handler = Callable[..., object]
 # Given a CSS class and handlers by their verbs, it makes something with `show` and `show_keyed`, as `Panel` has.
 MakePanel = Callable[..., Any]
+UNAPPLIED = "What you filled in has not been applied. Close it again to cancel."
 
 
 class Scene(NamedTuple):

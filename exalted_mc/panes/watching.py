@@ -35,13 +35,14 @@ class StoryPane:
             self._opened[entry] = self._opened.get(entry, frozenset()) | {line}
 
     def draw(self, scene: Scene) -> None:
-        parts, events, self._entries = {}, 0, {}
+        parts, events, above, self._entries = {}, 0, "", {}
         for place in reversed(range(len(scene.past))):
             if events >= MOST_EVENTS:
                 parts["earlier"] = macros("common").note("Look back for the ticks before these.")
                 break
             if (entry := scene.past[place].entry).events:
                 self._entries[place] = entry
-                parts[str(place)] = story.brief_passage(entry, place, self._opened.get(entry, frozenset()))
-                events += len(entry.events)
+                opened, heading = self._opened.get(entry, frozenset()), story.heading(entry)
+                parts[str(place)] = story.brief_passage(entry, place, opened, titled=heading != above)
+                events, above = events + len(entry.events), heading
         self.widget.show_keyed(parts)

@@ -15,7 +15,7 @@ from exalted_mc.english import count, listing
 from exalted_mc.errors import ExaltedError, OrderError
 from exalted_mc.panes import defending
 from exalted_mc.panes.advising import Adviser
-from exalted_mc.panes.base import Dialog
+from exalted_mc.panes.base import UNAPPLIED, Dialog
 from exalted_mc.panes.order_editor import OrderEditor
 from exalted_mc.panes.real_dice import RealDice
 from exalted_mc.table.blind_offer import BlindOffer
@@ -30,7 +30,7 @@ logger = logging.getLogger("exalted_mc")
 # These verbs change nothing in the battle, or carry their own tick, so they are good in any state.
 NEVER_STALE = frozenset(
     {"rule", "close rule", "close", "dismiss", "view", "mode", "clock", "look", "explain", "card", "fold", "guide"}
-    | {"hold", "discard", "enter", "no advice"}
+    | {"escape", "hold", "discard", "enter", "no advice"}
 )
 
 
@@ -40,7 +40,7 @@ class SeatPage:
         self._battle = battle = SeatBattle(self._answer)
         self._message, self._rule, self._guided = "", "", False
         self._dialog: Dialog | None = None
-        self._stamp = ""
+        self._stamp, self._filled_in = "", False
         self._catch_up()
         self._editor, self.dice = OrderEditor(battle), RealDice(battle)
         self.dice.skip_idle = False  # the real battle does
@@ -48,7 +48,7 @@ class SeatPage:
         self._rows, self._board = SeatRows(battle, self._editor, self.dice, self._adviser), Board(battle)
         panel, shared = self._board.panel, self._rows.handlers | self.dice.handlers | {"enter": self.dice.take_held}
         self._overlay = panel("emc-overlay", press=self._press, form=self._fill, close=self._close_dialog)
-        self._overlay.handlers |= {"dismiss": lambda: None, "close rule": lambda: None}
+        self._overlay.handlers |= {"escape": self._escape, "dismiss": lambda: None, "close rule": lambda: None}
         self._status = panel("emc-seat-status", ready=self._set_ready)
         self._orders = panel("emc-orders", **shared, defend=self._defend)
         self._orders.handlers["stunt"] = self._ask
@@ -134,10 +134,17 @@ class SeatPage:
 
     def _defend(self, name: str, against: str) -> None:
         self._dialog = defending.dialog(self._battle, name, against, o.Defence.model_fields.keys() - PLAYERS_KEYS)
+        self._filled_in = False
 
     def _fill(self, *change: Any) -> None:
         if self._dialog:
+            self._filled_in = True
             self._dialog.handlers["form"](*change)
+
+    def _escape(self) -> None:
+        filled_in, self._filled_in = self._filled_in, False
+        need(not filled_in, UNAPPLIED)
+        self._close_dialog()
 
     def _press(self, label: str) -> None:
         if self._dialog:
@@ -237,7 +244,8 @@ class SeatPage:
         self._overlay.show_keyed(
             {
                 "banner": common.banner(message, "bad") if message and not dialog else None,
-                "dialog": dialog and common.dialog(dialog.title, dialog.body(), message, dialog.buttons, "close"),
+                "dialog": dialog
+                and common.dialog(dialog.title, dialog.body(), message, dialog.buttons, "close", "escape"),
                 "rule": rule and common.dialog(*rule, "", (), "close rule"),
             }
         )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from exalted_mc.engine.orders import UseCharm
 from exalted_mc.engine.state import Combatant, State
 from exalted_mc.engine.terms import Sum
 from exalted_mc.english import count
@@ -95,10 +96,11 @@ def _tags(state: State, one: Combatant) -> Iterable[str]:
         yield f"Leaders' wounds: {one.leader_wounds} of {damage.LEADER_LEVELS}"
     if movement.is_held(state, one):
         yield f"Enveloped by {one.held_by}"
+    doing = [order.charm if isinstance(order, UseCharm) else order.title() for order in one.doing]
     if penalty := dv.action_penalty(state, one):
-        yield f"{' + '.join(order.title() for order in one.doing) or 'Acting'}: −{penalty} DV"
-    elif one.doing and not state.due(one):
-        yield one.doing[0].title()
+        yield f"{' + '.join(doing) or 'Acting'}: −{penalty} DV"
+    elif doing and not state.due(one) and doing[0] not in dict(one.lasting):
+        yield doing[0]
     if level := essence.anima_level(one):
         yield f"Anima: {level} ({one.anima})"
     for virtue in dict.fromkeys(one.channelled):

@@ -41,7 +41,7 @@ def _is_chore(entry: Entry, event: Event) -> bool:
 
 
 @lru_cache(maxsize=128)
-def brief_passage(entry: Entry, place: int, opened: frozenset[int]) -> Markup:
+def brief_passage(entry: Entry, place: int, opened: frozenset[int], titled: bool) -> Markup:
     """With the chores folded away. Only the lines `opened` bring their dice; the others ask with `explain`."""
     lines: list[Markup] = []
     chores: list[Markup] = []
@@ -52,4 +52,4 @@ def brief_passage(entry: Entry, place: int, opened: frozenset[int]) -> Markup:
         else:
             drawn = macros("explain").unopened(event, colour, place, line)
         (chores if _is_chore(entry, event) else lines).append(drawn)
-    return Markup(macros("explain").tick(heading(entry), heading(entry), lines, chores))
+    return Markup(macros("explain").tick(heading(entry) if titled else "", heading(entry), lines, chores))

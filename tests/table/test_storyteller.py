@@ -301,3 +301,27 @@ def test_a_player_is_told_when_the_tick_closes_his_dialog():
 def test_a_players_name_in_another_letter_case_is_the_same_seat():
     table = invited(mc.BattleStepper(duel(mc.Solo(name="Hound", side="Town", player="ana"))))
     assert table.seats["Ana"] == ("Fern", "Hound")
+
+
+def test_a_character_moves_from_one_seat_to_another_in_one_step():
+    table = invited(stepper := mc.BattleStepper(duel()))
+    assert text(stepper, "[aria-label='Give to Ana']") == "Give… Moss, from Ben"
+    use(stepper, "Give to Ana", "Moss")
+    assert table.seats == {"Ana": ("Fern", "Moss"), "Ben": ()}
+
+
+def test_a_players_filled_dialog_asks_before_it_closes():
+    ana = Player(invited(mc.BattleStepper(duel(fern={"willpower": 5}))), "Ana")
+    ana.use("More ways to defend")
+    ana.use("Willpower for a success", True)
+    ana.use("Close")
+    assert "has not been applied" in ana.text("overlay")
+    ana.use("Close")
+    assert not ana.text("overlay")
+
+
+def test_edits_between_two_ticks_share_a_heading_in_the_story():
+    stepper = mc.BattleStepper(duel())
+    stepper.battle.edit("Fern", health=5)
+    stepper.battle.edit("Moss", health=4)
+    assert text(stepper, ".emc-tick h4").count("Before tick 0") == 1

@@ -144,7 +144,7 @@ function render({ model, el }, views) {
   };
   const callOf = (node) => {
     const call = JSON.parse(node.dataset.do);
-    return call[0] === "escape" ? [...call, holdsUnsent(node.closest("dialog"))] : call;
+    return call[0] === "escape" && holdsUnsent(node.closest("dialog")) ? [...call, true] : call;
   };
 
   el.addEventListener("click", (event) => {

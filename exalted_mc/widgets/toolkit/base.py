@@ -10,7 +10,7 @@ from typing import Any
 import ipywidgets as w
 
 from exalted_mc.errors import ExaltedError
-from exalted_mc.panes.base import Dialog
+from exalted_mc.panes.base import UNAPPLIED, Dialog
 from exalted_mc.views import explain
 from exalted_mc.views.html import macros, stylesheet
 from exalted_mc.widgets.toolkit.connection import Connection
@@ -119,7 +119,7 @@ class BaseWidget(w.VBox):
         """Esc and × do not say Cancel, so one press drops neither a filled form nor text still `unsent` in its box."""
         if unsent or (self._filled_in and self._dialog and self._dialog.buttons):
             self._filled_in = False
-            raise ExaltedError("What you filled in has not been applied. Close it again to cancel.")
+            raise ExaltedError(UNAPPLIED)
         self._close_dialog()
 
     def _press(self, label: str) -> None:
