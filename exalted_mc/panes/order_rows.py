@@ -250,10 +250,10 @@ def _who(state: State, one: Combatant) -> str:
 
 def _going(state: State, one: Combatant) -> str:
     """Where it will walk on this tick, by its tactic or by an earlier order."""
-    if not (one.position and one.fighting) or movement.why_stuck(state, one):
+    if not (one.position and one.fighting):
         return ""
     goal = tactics.destination(state, one)
-    if not goal or goal.to == one.position:
+    if not (goal and movement.has_way_to_go(state, one, goal)):
         return ""
     if one.heading and (barrier := movement.barrier(state, one, one.heading)):
         return f"no way past {barrier}"

@@ -57,3 +57,12 @@ def test_an_order_with_nobody_ticked_says_how_many_it_needs():
     use(stepper, "Order for Red", "Signal")
     use(stepper, "Red reserve", False, within=f"{ROW} .emc-picks")
     assert "units: needs at least 1." in text(stepper, ROW)
+
+
+def test_a_unit_that_stands_at_the_gate_is_not_said_to_be_heading_anywhere():
+    battle = mc.Battle(mc.example("siege"), seed=1)
+    battle.run(max_ticks=4)
+    before = battle["Ram Bearers"].position
+    row = text(mc.BattleStepper(battle), '[aria-label="Orders of Ram Bearers"]')
+    battle.step()
+    assert (battle["Ram Bearers"].position, "against DV 0" in row, "heading" in row) == (before, True, False)
