@@ -82,7 +82,8 @@ def _due(entry: Entry) -> tuple[str, ...]:
 def _rolls_of(before: Frame, task: Task, source: DiceSource) -> list[MadeRoll]:
     made = tasks.rolls_made(before, task, source)
     by_program = tuple(Answer(key, roll.dice, None) for key, roll, result in made if result.faces)
-    settled = task._replace(answers=tuple(dict.fromkeys((*task.answers, *by_program))))
+    latest = {(answer.key, answer.dice): answer for answer in (*task.answers, *by_program)}
+    settled = task._replace(answers=tuple(latest.values()))
     counts, found = Counter[tuple[str, str]](), []
     for key, roll, result in made:
         counts[roll.unit, roll.kind] += 1

@@ -1,5 +1,9 @@
 """Correcting a roll, taking back the smallest thing, and bringing back those who withdrew."""
 
+import random
+
+import pytest
+
 import exalted_mc as mc
 from exalted_mc.files import saves
 from tests.rules import chaos
@@ -157,3 +161,14 @@ def test_the_wounds_of_a_units_leaders_can_be_edited():
     battle.order("Blue", mc.Attack("Red"))
     tick(battle, attack=[4, 0], damage=1, morale=1)
     assert "Red loses 1 leader." in told(battle)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_after_any_corrections_each_roll_is_what_was_last_typed_for_it(seed):
+    battle, r, last = duel(), random.Random(seed), {"Red": 1, "Blue": 1}
+    tick(battle, attack=[5, 5], damage=[1, 1])
+    for _ in range(8):
+        name = r.choice(list(last))
+        last[name] = r.choice((1, 2))
+        battle.correct(name, "damage", last[name])
+        assert (battle["Blue"].health, battle["Red"].health) == (7 - last["Red"], 7 - last["Blue"])
