@@ -1,5 +1,6 @@
 """Giving orders from a row. A row's lines are its combatant's orders, and changing a line replaces that order."""
 
+from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any, NamedTuple
 
@@ -29,6 +30,18 @@ class Refused(NamedTuple):
     reason: str
     tick: int
     orders: tuple[o.Order, ...]
+
+
+def _keeping_options(old: Data, fresh: Data) -> Iterator[Data]:
+    """Ways to keep an action's dice and options as it joins or leaves a flurry, or becomes another kind of attack."""
+    if not old:
+        return
+    if "actions" in fresh:
+        yield fresh | {"actions": [old, *fresh["actions"][1:]]}
+    for action in old.get("actions", [old]):
+        kinds = {o.ORDERS[action["order"]], o.ORDERS[fresh["order"]]}
+        if len(kinds) == 1 or all(issubclass(kind, o.Attack) for kind in kinds):
+            yield action | {"order": fresh["order"]}
 
 
 class OrderEditor:
@@ -65,9 +78,13 @@ class OrderEditor:
             place, lines = len(lines), [*lines, Line({})]
         menu, data = self.menu(name, lines[place]), lines[place].data
         if part is None:
-            data = menu.likeliest(o.ORDERS[kind], data)
-        elif part < len(data.get("actions", ())):
-            data["actions"][part] = menu.likeliest(o.ORDERS[kind], data)
+            fresh = menu.likeliest(o.ORDERS[kind], data)
+            data = next(filter(menu.allows, _keeping_options(data, fresh)), fresh)
+        elif part < len(parts := data.get("actions", ())):
+            fresh = menu.likeliest(o.ORDERS[kind], data)
+            ways = [*_keeping_options(parts[part], fresh), fresh]
+            flurries = [data | {"actions": [*parts[:part], way, *parts[part + 1 :]]} for way in ways]
+            data = next(filter(menu.allows, flurries), flurries[-1])
         self._replace(name, lines, place, data)
 
     def change(self, name: str, place: int, part: int | None, change: str, path: list[Any], value: Any = None) -> None:
@@ -87,6 +104,8 @@ class OrderEditor:
         if path == ["target"] and not menu.allows(data):  # these say where to strike the target that it had before
             for key in ("called_shot", "hull", "item", "strike_guardian"):
                 keys.pop(key, None)
+        if path == ["target"] and value in keys.get("targets", ()):
+            keys["targets"] = [other for other in keys["targets"] if other != value]
         if path == ["charm"] and not menu.allows(data):  # one Charm needs a target, and another can have none
             alike = (order.plain() for order in menu.orders(o.UseCharm))
             keys["target"] = next((each.get("target") for each in alike if each["charm"] == value), None)

@@ -193,7 +193,8 @@ class RealDice:
             parts["pending"] = drawn.pending(roll, key, colour, explain.roll(roll), self._refused.get(key), may_defend)
         for box, text in self._held.items():
             waiting = bool(rolling or battle.pending) and box in self._in_rows
-            old_news = box.name in state.combatants and state[box.name].acted > box.tick
+            one = state.combatants.get(box.name)
+            old_news = one and max(one.acted, state.outermost(one).acted) > box.tick
             if waiting or not (box in self._in_rows or old_news):
                 parts[f"held {box}"] = drawn.held(box, text, waiting, _mistake(box, text))
         return parts

@@ -109,7 +109,7 @@ _WHEN_BLANK = {
     "ranged": "ranged if it can",
     "relays": "enough",
     "weapon": "chosen for it",
-    "Character.role": "hero",
+    "Character.role": "usual (hero)",
     "Condition.kind": "house rule",
     "Condition.to_tick": "no end",
     "Condition.area": "x, y on each line, in order round its edge",

@@ -232,3 +232,12 @@ def test_an_excellency_that_cannot_help_is_named_and_has_no_slider():
     stepper.battle.edit("Ash", melee=5)
     assert not select(stepper, ".emc-buy input")
     assert "With an Excellency of 4 and 1 Willpower for a success. Sure Hand would" in text(stepper, OFFER)
+
+
+def test_an_attack_keeps_its_dice_and_options_into_a_flurry_and_out_again():
+    stepper = duel()
+    stepper.battle.order("Kestrel", attack := mc.Attack("Ash", excellency=3, willpower=True, stunt=2))
+    use(stepper, "Order for Kestrel", "Flurry")
+    assert stepper.battle.plan.action_of("Kestrel") == mc.Flurry(attack, mc.Attack("Ash"))
+    use(stepper, "Order for Kestrel", "Attack")
+    assert stepper.battle.plan.action_of("Kestrel") == attack
