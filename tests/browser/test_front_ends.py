@@ -48,3 +48,14 @@ def test_the_forecast_draws_on_an_old_and_slow_phone(visit):
     page.get_by_role("button", name="Balance").tap()
     expect(page.get_by_label("Wanted chance")).to_be_visible()
     assert not page.locator(".emc-connection:visible").count()
+
+
+def test_the_tabs_work_after_lab_reloads_with_their_cell_out_of_view(visit):
+    page = visit.lab(visit.notebook("import exalted_mc as mc", *["print('.\\n' * 40)"] * 8, "mc.Workbench()"))
+    page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+    page.reload()
+    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'")
+    page.locator(".jp-Cell").first.wait_for()
+    page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(9)")
+    page.get_by_role("tab", name="Rules").click()
+    expect(page.locator(".emc-rulebook")).to_be_visible()

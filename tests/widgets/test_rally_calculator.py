@@ -183,14 +183,13 @@ def test_it_follows_the_battle():
 
 def test_the_workbench_hands_it_the_open_battle():
     bench = mc.Workbench(routed("standard"))
-    tabs = next(each for each in inside(bench) if isinstance(each, ipywidgets.Tab))
-    tabs.selected_index = tabs.titles.index("Rally")
+    use(bench, "Rally", within="[role=tablist]")
     calculator = next(each for each in inside(bench) if isinstance(each, mc.RallyCalculator))
     assert calculator.rules == "standard"
     use(calculator, "Who rallies", "Guard")
-    tabs.selected_index = tabs.titles.index("Battle")
+    use(bench, "Battle", within="[role=tablist]")
     bench.battle.edit("Chief", charisma=5)
-    tabs.selected_index = tabs.titles.index("Rally")
+    use(bench, "Rally", within="[role=tablist]")
     assert "Dice 8 Charisma 5 + War 3" in text(calculator)
 
 

@@ -20,7 +20,7 @@ def bench():
 
 
 def tab(bench, title):
-    bench._tabs.selected_index = bench._tabs.titles.index(title)
+    use(bench, title, within="[role=tablist]")
     return bench._slots[title].children[-1]
 
 
@@ -129,7 +129,7 @@ def test_an_empty_field_leads_to_two_sides(bench):
     use(bench, "Open…")
     use(bench, "An empty field")
     assert bench.battle is None
-    assert bench._tabs.selected_index == 0
+    assert text(bench, "[role=tab][aria-selected=true]") == "Armies"
     for _ in range(2):
         use(bench, "Add unit")
     assert [bench.battle[name].side for name in bench.battle] == ["Heroes", "Enemies"]
@@ -340,19 +340,19 @@ def test_the_survivors_march_unrested_into_a_file_and_the_beaten_stay_behind(ben
 
 def test_a_value_that_is_left_out_is_told_on_its_tile_in_the_battle_and_on_saving(bench):
     warning = "A wrong value typed for Ford Pikes is left out."
-    bench._tabs.selected_index = 0
+    tab(bench, "Armies")
     use(bench, "Drill", "44")
     use(bench, "Wolf Riders")
     assert text(bench, "button:has(.emc-mistyped)").startswith("Ford Pikes")
-    bench._tabs.selected_index = 1
+    tab(bench, "Battle")
     assert warning in text(bench._notice)
     use(bench, "Save…")
     assert warning in text(bench, "dialog")
     use(bench, "Close")
-    bench._tabs.selected_index = 0
+    tab(bench, "Armies")
     use(bench, "Ford Pikes")
     use(bench, "Drill", "4")
-    bench._tabs.selected_index = 1
+    tab(bench, "Battle")
     assert warning not in text(bench)
     assert not select(bench, ".emc-mistyped")
 
@@ -375,3 +375,13 @@ def test_starting_again_downloads_only_the_battle_and_the_changed_armies_still_c
     use(bench, "Download, then replace")
     assert [name[-5:] for name in files] == [".json"]
     assert (bench.battle.tick, unsaved(bench)) == (0, True)
+
+
+def test_real_dice_for_one_side_carry_over_to_a_new_battle(bench):
+    side = bench.battle.state.sides[0]
+    use(bench, "Dice", f"Real dice for {side}")
+    bench.scenario = bench.scenario.replace(rules="standard", name="Again")
+    assert (bench.battle.scenario.name, text(bench, "[aria-label=Dice] [selected]")) == (
+        "Again",
+        f"Real dice for {side}",
+    )

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from threading import Event
 from typing import Any
 
-import ipywidgets as w
 from markupsafe import Markup
 from traitlets import Instance, observe
 
@@ -25,10 +24,17 @@ from exalted_mc.widgets.toolkit.base import LOCK, BaseWidget, box
 from exalted_mc.widgets.toolkit.following import Following
 from exalted_mc.widgets.toolkit.panel import Handler
 from exalted_mc.widgets.workbench import autosave, file_dialogs
-from exalted_mc.widgets.workbench.tabs import tab_class
+from exalted_mc.widgets.workbench.tabs import Tabs, tab_class
 
-TABS = ("Armies", "Battle", "Forecast", "Rally", "Rules")
 _RESTART = {"Start a new battle": ("restart",)}
+
+
+def _carry_dice(old: Battle, new: Battle) -> None:
+    """Those who rolled real dice go on doing so, as far as they are in the new battle."""
+    manual, kinds = old.journal.dice.manual, old.journal.dice.manual_kinds
+    if not isinstance(manual, bool):
+        manual = manual & {*new.state.sides, *new.state.combatants}
+    new.journal.dice = new.journal.dice._replace(manual=manual, manual_kinds=kinds)
 
 
 class Workbench(BaseWidget):
@@ -54,10 +60,9 @@ class Workbench(BaseWidget):
         self._title = self._panel("emc-headline")
         self._offer = self._panel(restore=self._fetch, decline=self._decline)
         self._notice = self._panel("emc-stack", restart=self._restart)
-        self._slots = {title: box("emc-stack") for title in TABS}
+        self._tabs = Tabs(self._panel, self._draw)
+        self._slots = self._tabs.slots
         self._slots["Battle"].children = (self._notice,)
-        self._tabs = w.Tab(list(self._slots.values()), titles=list(TABS), selected_index=1)
-        self._watch(self._tabs, lambda _: self._draw(), "selected_index")
         from_browser: dict[str, Handler] = {
             "link": self._on_link,
             "found": self._on_autosaves_found,
@@ -72,7 +77,8 @@ class Workbench(BaseWidget):
             self._button("Save…", self._choose_download),
             self._button("Share…", self._share),
         )
-        self._lay_out(self._storage, box("emc-toolbar", self._title, box("emc-row", *buttons)), self._offer, self._tabs)
+        toolbar = box("emc-toolbar", self._title, box("emc-row", *buttons))
+        self._lay_out(self._storage, toolbar, self._offer, self._tabs.widget)
         self._load(scenarios.example("ford") if scenario is None else scenario)
 
     @property
@@ -130,9 +136,8 @@ class Workbench(BaseWidget):
             except ExaltedError as error:
                 self._why_no_battle = str(error)
                 return
-            if old and isinstance(old.journal.dice.manual, bool):
-                # The choice of real dice carries over, unless it names combatants who may be gone.
-                battle.journal.dice = old.journal.dice._replace(seed=battle.seed)
+            if old:
+                _carry_dice(old, battle)
             self._show_battle(battle)
 
     def _load(self, opened: Scenario | Battle, armies: Scenario | None = None, downloaded: bool = True) -> None:
@@ -146,7 +151,7 @@ class Workbench(BaseWidget):
         self.scenario = scenario
         self._update_battle()
         self._open(None)
-        self._tabs.selected_index = TABS.index("Battle" if self._battle else "Armies")
+        self._tabs.show("Battle" if self._battle else "Armies")
         self._changed()
 
     def _confirm_replace(self, opened: Scenario | Battle, then: Callable[[], None], again: bool = False) -> None:
@@ -199,7 +204,8 @@ class Workbench(BaseWidget):
     def _go_on_with(self, survivors: WithNotes[Scenario]) -> None:
         def keep() -> None:
             self._load(survivors.value, downloaded=False)
-            self._tabs.selected_index = TABS.index("Armies")
+            self._tabs.show("Armies")
+            self._draw()
             has_enemy = self._battle and len(self._battle.state.sides) > 1
             next_step = "Look the armies over" if has_enemy else "Add their next enemy"
             self._say("\n".join([f"The survivors are here. {next_step}, and go to Battle.", *survivors.notes]))
@@ -319,7 +325,7 @@ class Workbench(BaseWidget):
                 forecaster.cancel()
 
     def _draw(self) -> None:
-        drawn, title = macros("workbench"), TABS[self._tabs.selected_index or 0]
+        drawn, title = macros("workbench"), self._tabs.title
         self._update_tabs(title)
         if title == "Battle":
             self._update_battle()
