@@ -1,6 +1,7 @@
 """The orders pane: a row for each combatant who will do anything on this tick, with its odds."""
 
 from collections.abc import Iterator
+from math import dist
 from typing import Any
 
 from markupsafe import Markup
@@ -14,6 +15,7 @@ from exalted_mc.engine import orders as o
 from exalted_mc.engine.actions import PlannedAction
 from exalted_mc.engine.dice import Roll
 from exalted_mc.engine.state import Combatant, State
+from exalted_mc.english import count
 from exalted_mc.errors import ExaltedError
 from exalted_mc.panes.advising import Adviser
 from exalted_mc.panes.base import Handler
@@ -111,13 +113,15 @@ class OrderRows:
         odds, refused, given = preview(state, plan, name), self._editor.refused(name), orders_of(plan, name)
         steps = [step for turn in odds.acts for _, step in turn.action.steps(turn.order)]
         rolls: list[Roll] = [roll for step in steps for roll in ([step.strike.roll] if step.strike else step.rolls)]
+        closing, moves = _closing(one, steps), any(isinstance(turn.order, o.Move) for turn in odds.acts)
         row = {
             "token": clock.token(state, state.sides, one),
             "who": _who(state, one),
             "price": offers.price(state, plan, offers.costs_of_acts(state, plan, name)),
             "summary": ", then ".join(describe(turn.order) for turn in odds.acts),
             "odds": odds,
-            "going": "" if any(isinstance(turn.order, o.Move) for turn in odds.acts) else _going(state, one),
+            "closing": closing,
+            "going": closing or ("" if moves else _going(state, one)),
             "met_by": [
                 f"{offer.defender} will use {offer.by_spending}"
                 for offer in self._offers
@@ -246,6 +250,14 @@ def _who(state: State, one: Combatant) -> str:
     hero = characters.leading(state, one)
     player = hero.person.player if hero else None
     return ", ".join(filter(None, (player, one.host and f"in {one.host}")))
+
+
+def _closing(one: Combatant, steps: list[PlannedAction]) -> str:
+    """An attack that must close the gap is all of her move on this tick."""
+    for strike in (step.strike for step in steps):
+        if strike and strike.closes_to and one.position:
+            return f"moving {count(max(1, round(dist(one.position, strike.closes_to))), 'yard')} to strike"
+    return ""
 
 
 def _going(state: State, one: Combatant) -> str:

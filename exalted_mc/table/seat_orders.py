@@ -98,7 +98,7 @@ class SeatRows(OrderRows):
         acts = row["odds"].acts
         # The real tactic knows what his side does not. He is always told so, or being told would give a secret away.
         row["suggested"] = any(act.action.strikes for act in acts) and not self.battle.plan.action_of(one.name)
-        if row["going"] and not one.heading:
+        if row["going"] and not (one.heading or row["closing"]):
             row["going"] = f"probably {row['going']}"
         named = [*row["odds"].targets, *(name for act in acts for name in o.names_in(act.order))]
         if not any(name in self.battle.veiled for name in named):

@@ -3,7 +3,7 @@
 import pytest
 
 import exalted_mc as mc
-from tests.rules.kit import led, scenario
+from tests.rules.kit import led, scenario, solo
 from tests.widgets.using import text, use
 
 ROW = '[aria-label="Orders of Red"]'
@@ -66,3 +66,15 @@ def test_a_unit_that_stands_at_the_gate_is_not_said_to_be_heading_anywhere():
     row = text(mc.BattleStepper(battle), '[aria-label="Orders of Ram Bearers"]')
     battle.step()
     assert (battle["Ram Bearers"].position, "against DV 0" in row, "heading" in row) == (before, True, False)
+
+
+def test_an_attack_that_closes_says_how_far_and_names_no_other_destination():
+    solos = [solo("Blue", position=(0, 90)), solo("Blue 2", position=(7, 0))]
+    battle = mc.Battle(
+        scenario("personal", solo("Red", position=(0, 0), tactic="attack", target="Blue", dexterity=5), *solos)
+    )
+    battle.order("Red", mc.Attack("Blue 2", ranged=False))
+    row = text(mc.BattleStepper(battle), ROW)
+    battle.step()
+    assert battle["Red"].position == (5, 0)  # each reaches 1 yard
+    assert ("moving 5 yards to strike" in row, "heading" in row) == (True, False)
