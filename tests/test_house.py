@@ -173,7 +173,7 @@ INTERNAL |= {
     "Distribution": {"label"},
     "AttackOdds": {"strikes"},
     "Forecaster": {"resume"},
-    "LiveTable": {"held", "keep_secret", "subscribe", "typed_ahead"},
+    "LiveTable": {"held", "keep_secret", "refused", "subscribe", "typed_ahead"},
 }
 
 

@@ -56,6 +56,13 @@ class OrderEditor:
         current = found and name in battle and not battle.state[name].gone and found.tick == battle.tick
         return found if found and current and found.orders == orders_of(battle.plan, name) else None
 
+    def drop_refused(self, all_of_them: bool = False) -> list[str]:
+        """Forget the refused lines that the battle has left behind, and return whose they were."""
+        dropped = [name for name in self._refused if all_of_them or not self.refused(name)]
+        for name in dropped:
+            del self._refused[name]
+        return dropped
+
     def lines(self, name: str) -> list[Line]:
         """All that a combatant will do on this tick: the orders that it has, and then what its tactic adds."""
         if refused := self.refused(name):

@@ -72,6 +72,7 @@ class Guests:
         self.connected: tuple[str, ...] = ()  # the player at each page
         self.due: tuple[str, ...] = ()
         self.typed_ahead: dict[str, list[str]] = {}  # by player, in words
+        self.refused: dict[str, list[str]] = {}  # by player, the combatants whose orders he has yet to mend
         self.held: dict[str, list[list[Any]]] = {}  # the same, for an autosave
 
     def submit(self, work: Callable[..., None], *args: object) -> Future[None]:
@@ -192,6 +193,7 @@ class Guests:
                 logger.exception("A seat could not be drawn")
             self._send(page, served or {})
         self.typed_ahead = {player: page.dice.typed_ahead(play.battle.tick) for player, page in self._pages.items()}
+        self.refused = {player: page.refused for player, page in self._pages.items()}
         self.held = {player: page.dice.held for player, page in self._pages.items() if page.dice.held}
         self._timer.cancel()
         self._timer = threading.Timer(PAUSE_BEFORE_ODDS, self.submit, [self._add_slow_odds])

@@ -177,6 +177,11 @@ class LiveTable:
         return self._guests.typed_ahead
 
     @property
+    def refused(self) -> dict[str, list[str]]:
+        """Each player's combatants whose latest orders were refused, so that the battle has earlier ones."""
+        return self._guests.refused
+
+    @property
     def held(self) -> dict[str, list[list[Any]]]:
         """The same as plain data, for an autosave to keep and to set again."""
         return self._guests.held

@@ -41,8 +41,8 @@ class SeatPage:
         self._message, self._rule, self._guided = "", "", False
         self._dialog: Dialog | None = None
         self._stamp, self._filled_in = "", False
-        self._catch_up()
         self._editor, self.dice = OrderEditor(battle), RealDice(battle)
+        self._catch_up()
         self.dice.skip_idle = False  # the real battle does
         self._adviser = Adviser(battle, self._editor, partial(play.questions.add, player))
         self._rows, self._board = SeatRows(battle, self._editor, self.dice, self._adviser), Board(battle)
@@ -65,6 +65,14 @@ class SeatPage:
             if self._dialog:
                 self.refuse(f"The battle moved on while “{self._dialog.title}” was open, so nothing in it was taken.")
             self._stamp, self._dialog = self._sight.stamp, None
+        if names := self._editor.drop_refused(all_of_them=self._battle.rolling):
+            late = f"The battle moved on before your refused orders for {listing(names)} were mended."
+            self.refuse(f"{late} They were dropped, and the last orders that were taken stand.")
+
+    @property
+    def refused(self) -> list[str]:
+        """Those of his combatants whose rows show orders that the battle does not have."""
+        return [name for name in self._battle.own if self._editor.refused(name)]
 
     def _hand_in(self) -> None:
         self._play.hand_in(self.player, self._sight.plan, self._battle.plan)

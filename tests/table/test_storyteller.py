@@ -325,3 +325,17 @@ def test_edits_between_two_ticks_share_a_heading_in_the_story():
     stepper.battle.edit("Fern", health=5)
     stepper.battle.edit("Moss", health=4)
     assert text(stepper, ".emc-tick h4").count("Before tick 0") == 1
+
+
+@pytest.mark.parametrize("overtake", [mc.Battle.step, lambda battle: battle.order("Fern", mc.Attack("Ogre", stunt=2))])
+def test_both_are_told_of_a_players_refused_order_and_he_of_its_loss(overtake):
+    battle = duel(fern={"willpower": 5}, manual={"Wild"}, manual_kinds={"attack"})
+    table = invited(stepper := mc.BattleStepper(battle))
+    ana = Player(table, "Ana")
+    ana.use("More options")
+    ana.use("Willpower for a success", True)
+    ana.use("Channel a Virtue", "valor")
+    assert "mending a refused order for Fern" in text(stepper, ".emc-presence")
+    overtake(battle)
+    assert "refused orders for Fern" in ana.text("overlay")
+    assert "mending" not in text(stepper, ".emc-presence")
