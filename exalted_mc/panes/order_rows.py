@@ -267,11 +267,9 @@ def _going(state: State, one: Combatant) -> str:
     goal = tactics.destination(state, one)
     if not (goal and movement.has_way_to_go(state, one, goal)):
         return ""
-    if one.heading and (barrier := movement.barrier(state, one, one.heading)):
-        return f"no way past {barrier}"
-    if isinstance(goal.to, str):
-        return f"heading for {goal.to}"
-    return f"heading {ground.way_to(state, one.position, goal.to)}"
+    where = f"for {goal.to}" if isinstance(goal.to, str) else ground.way_to(state, one.position, goal.to)
+    barrier = movement.is_closing(state, one, goal) and movement.barrier_before(state, one, goal)
+    return f"heading {where}, with no way past {barrier}" if barrier else f"heading {where}"
 
 
 def sets_off_unasked(state: State, one: Combatant) -> bool:

@@ -78,3 +78,10 @@ def test_an_attack_that_closes_says_how_far_and_names_no_other_destination():
     battle.step()
     assert battle["Red"].position == (5, 0)  # each reaches 1 yard
     assert ("moving 5 yards to strike" in row, "heading" in row) == (True, False)
+
+
+def test_a_tactic_that_a_wall_will_stop_says_so():
+    wall = {"name": "Wall", "kind": "wall", "area": [(-5, -100_000), (5, -100_000), (5, 100_000), (-5, 100_000)]}
+    red = led("Red", position=(-400, 0), tactic="attack")
+    stepper = stepper_of(red, led("Blue", position=(400, 0)), conditions=[wall])
+    assert "heading for Blue, with no way past Wall" in text(stepper, ROW)

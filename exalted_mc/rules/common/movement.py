@@ -179,7 +179,10 @@ def contact_distance(state: State, one: Combatant, other: Combatant) -> float:
 def barrier(state: State, one: Combatant, order: Move) -> str | None:
     """What will stop this Move short, if there is no way round. The order is legal, since a gate may yet open."""
     one = one._replace(heading=_heading(state, one, order))
-    going = ordered_destination(state, one)
+    return barrier_before(state, one, ordered_destination(state, one))
+
+
+def barrier_before(state: State, one: Combatant, going: Destination | None) -> str | None:
     there = going and (state[going.to].position if isinstance(going.to, str) else going.to)
     if not (one.position and there) or terrain.route(state, one, there) is not None:
         return None
