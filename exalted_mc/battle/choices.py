@@ -10,7 +10,7 @@ from exalted_mc.engine import orders as o
 from exalted_mc.engine.actions import PlannedAction
 from exalted_mc.engine.state import Combatant, State
 from exalted_mc.errors import ExaltedError
-from exalted_mc.rules.common import charms, declaring, essence, sorcery, terrain, weapons
+from exalted_mc.rules.common import charms, declaring, essence, flurry, sorcery, terrain, weapons
 
 Data = dict[str, Any]  # an order as `Order.plain` gives it, which may not be valid yet
 LIKELIEST = (o.Attack, o.Guard, o.Move, o.Charge, o.Dash, o.Aim, o.Flurry, o.UseCharm, o.Rally, o.ChangeFormation)
@@ -63,8 +63,10 @@ class Menu:
 
     def _slow_flurries(self) -> Iterator[o.Order]:
         """Somewhere to start for a combatant who cannot attack twice."""
-        other = o.Action("Something else")
-        yield o.Flurry((next(self.orders(o.Attack), other), other))
+        one, other, attack = self.state[self.name], o.Action("Something else"), next(self.orders(o.Attack), None)
+        for target in legal.names_for(self.state, one)["target"] if one.position and not attack else ():
+            yield o.Flurry(((o.Charge if one.is_unit else o.Dash)(target), o.Attack(target)))
+        yield o.Flurry((attack or other, other))
 
     def allows(self, order: o.Order | Data) -> bool:
         """Whether it is legal, and pushes out none of the combatant's other orders."""
@@ -92,6 +94,37 @@ class Menu:
             if key in NARROWED and (found := [getattr(order, key) for order in self.orders(kind)]):
                 names[key] = list(dict.fromkeys(found))
         return names
+
+
+class PartMenu(Menu):
+    """The same for one action of a flurry, which an earlier action, such as a Charge, may make legal."""
+
+    def __init__(self, whole: Menu, order: Data, part: int) -> None:
+        super().__init__(whole.state, whole.plan, whole.name)
+        self._whole, self._flurry, self._part = whole, order, part
+
+    def with_part(self, action: Data) -> Data:
+        actions = self._flurry["actions"]
+        return self._flurry | {"actions": [*actions[: self._part], action, *actions[self._part + 1 :]]}
+
+    def _fitting(self, kind: type[o.Order]) -> Iterator[o.Order]:
+        for keys in (
+            legal.candidates(self.state, self.state[self.name], kind) if issubclass(kind, flurry.ALLOWED) else ()
+        ):
+            if self.allows({"order": kind.__name__, **keys}):
+                yield kind.parse(keys)
+
+    def kinds(self) -> list[type[o.Order]]:
+        known = sorted(self.state.ruleset.actions(self.state[self.name]), key=_rank)
+        alone = (kind for kind in known if issubclass(kind, flurry.ALLOWED) and next(self._whole.orders(kind), None))
+        return [kind for kind in known if next(self._fitting(kind), None)] or list(alone)
+
+    def orders(self, kind: type[o.Order]) -> Iterator[o.Order]:
+        """Those that are legal only by themselves come last, as the way to change two actions one at a time."""
+        return chain(self._fitting(kind), self._whole.orders(kind))
+
+    def allows(self, order: o.Order | Data) -> bool:
+        return self._whole.allows(self.with_part(order if isinstance(order, dict) else order.plain()))
 
 
 def is_stored_spell(state: State, one: Combatant, data: Data) -> bool:

@@ -21,7 +21,7 @@ def legal_orders(state: State, plan: o.Plan, name: str) -> list[o.Order]:
 
 def of_kind(state: State, plan: o.Plan, name: str, kind: type[o.Order]) -> Iterator[o.Order]:
     """The legal orders of one kind, found one at a time, so that a menu can stop at the first."""
-    for keys in _candidates(state, state[name], kind):
+    for keys in candidates(state, state[name], kind):
         try:
             order = kind.parse(keys)
             declaring.with_order(state, plan, name, order)
@@ -95,7 +95,7 @@ def charms_to_pick(state: State, one: Combatant) -> list[str]:
     return list(dict.fromkeys(each.name for each in known if not each.excellency or abilities.count(each.ability) > 1))
 
 
-def _candidates(state: State, one: Combatant, kind: type[o.Order]) -> list[Keys]:
+def candidates(state: State, one: Combatant, kind: type[o.Order]) -> list[Keys]:
     """The keys of each order of this kind that is worth trying."""
     names = names_for(state, one)
     targets = [{"target": name} for name in names["target"]]

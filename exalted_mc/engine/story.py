@@ -157,9 +157,11 @@ def disengages(name: str, succeeded: bool) -> Line:
 
 
 def moves(one: Combatant, order: o.Move, yards: int, barrier: str | None) -> Line:
+    if one.position and order.to == one.position:
+        return Line("move", one.name, f"{one.name} stays put.")
     verb = "moves"
     if isinstance(order, o.Dash):
-        verb = "charges" if one.is_unit else "dashes"
+        verb = "charges" if one.is_unit or isinstance(order, o.Charge) else "dashes"
     if isinstance(order.to, str):
         verb += f" toward {order.to}"
     elif order.to:

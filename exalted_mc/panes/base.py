@@ -20,6 +20,7 @@ class Scene(NamedTuple):
     past: Sequence[Page]  # as far as the tick being looked at
     commands: Collection[str] | None = None  # a player's combatants; None for the Storyteller
     veiled: Collection[str] = ()  # the enemies whose numbers a player may not see
+    players: Mapping[str, str] = {}  # whose seat has each combatant, which may not be the player on her sheet
 
     @property
     def live(self) -> bool:

@@ -1,13 +1,12 @@
 """Giving orders from a row. A row's lines are its combatant's orders, and changing a line replaces that order."""
 
-from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any, NamedTuple
 
 from exalted_mc.analysis.odds.offers import Offer
 from exalted_mc.analysis.odds.preview import preview
 from exalted_mc.battle import Battle, legal
-from exalted_mc.battle.choices import Data, Menu, orders_of
+from exalted_mc.battle.choices import Data, Menu, PartMenu, orders_of
 from exalted_mc.engine import orders as o
 from exalted_mc.errors import ExaltedError, OrderError
 from exalted_mc.panes.form import Form
@@ -32,16 +31,14 @@ class Refused(NamedTuple):
     orders: tuple[o.Order, ...]
 
 
-def _keeping_options(old: Data, fresh: Data) -> Iterator[Data]:
-    """Ways to keep an action's dice and options as it joins or leaves a flurry, or becomes another kind of attack."""
-    if not old:
-        return
-    if "actions" in fresh:
-        yield fresh | {"actions": [old, *fresh["actions"][1:]]}
-    for action in old.get("actions", [old]):
+def _in_place_of(old: Data, fresh: Data, menu: Menu) -> Data:
+    """An action keeps its dice and options as it joins or leaves a flurry, or becomes another kind of attack."""
+    ways = [fresh | {"actions": [old, *fresh["actions"][1:]]}] if old and "actions" in fresh else []
+    for action in old.get("actions", [old] if old else []):
         kinds = {o.ORDERS[action["order"]], o.ORDERS[fresh["order"]]}
         if len(kinds) == 1 or all(issubclass(kind, o.Attack) for kind in kinds):
-            yield action | {"order": fresh["order"]}
+            ways.append(action | {"order": fresh["order"]})
+    return next(filter(menu.allows, ways), fresh)
 
 
 class OrderEditor:
@@ -85,13 +82,10 @@ class OrderEditor:
             place, lines = len(lines), [*lines, Line({})]
         menu, data = self.menu(name, lines[place]), lines[place].data
         if part is None:
-            fresh = menu.likeliest(o.ORDERS[kind], data)
-            data = next(filter(menu.allows, _keeping_options(data, fresh)), fresh)
+            data = _in_place_of(data, menu.likeliest(o.ORDERS[kind], data), menu)
         elif part < len(parts := data.get("actions", ())):
-            fresh = menu.likeliest(o.ORDERS[kind], data)
-            ways = [*_keeping_options(parts[part], fresh), fresh]
-            flurries = [data | {"actions": [*parts[:part], way, *parts[part + 1 :]]} for way in ways]
-            data = next(filter(menu.allows, flurries), flurries[-1])
+            menu = PartMenu(menu, data, part)
+            data = menu.with_part(_in_place_of(parts[part], menu.likeliest(o.ORDERS[kind], data), menu))
         self._replace(name, lines, place, data)
 
     def change(self, name: str, place: int, part: int | None, change: str, path: list[Any], value: Any = None) -> None:

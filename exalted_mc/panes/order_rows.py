@@ -1,6 +1,6 @@
 """The orders pane: a row for each combatant who will do anything on this tick, with its odds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from math import dist
 from typing import Any
 
@@ -10,7 +10,7 @@ from exalted_mc import tactics
 from exalted_mc.analysis.odds import offers
 from exalted_mc.analysis.odds.preview import Preview, preview
 from exalted_mc.battle import Battle, legal
-from exalted_mc.battle.choices import Data, Menu, is_stored_spell, keys_that_matter, orders_of
+from exalted_mc.battle.choices import Data, Menu, PartMenu, is_stored_spell, keys_that_matter, orders_of
 from exalted_mc.engine import orders as o
 from exalted_mc.engine.actions import PlannedAction
 from exalted_mc.engine.dice import Roll
@@ -70,8 +70,9 @@ class OrderRows:
         if name and name not in self._opened:
             self._opened.append(self.battle.state[name].name)
 
-    def work_out(self) -> None:
-        """Decide what each row says, after any change."""
+    def work_out(self, players: Mapping[str, str]) -> None:
+        """Decide what each row says, after any change. `players` are as a `Scene` has them."""
+        self._players = players
         if self._tick != self.battle.tick:
             self._tick, self._opened, self._unfolded = self.battle.tick, [], set()
         self._adviser.catch_up()
@@ -116,7 +117,7 @@ class OrderRows:
         closing, moves = _closing(one, steps), any(isinstance(turn.order, o.Move) for turn in odds.acts)
         row = {
             "token": clock.token(state, state.sides, one),
-            "who": _who(state, one),
+            "who": _who(state, one, self._players),
             "price": offers.price(state, plan, offers.costs_of_acts(state, plan, name)),
             "summary": ", then ".join(describe(turn.order) for turn in odds.acts),
             "odds": odds,
@@ -165,16 +166,10 @@ class OrderRows:
         bought = _purchase(menu, line.data, None) if not parts else None
         yield shared | self._controls(one, menu, (place, None), line.data, turn and turn.action, kinds, bought)
         for part, data in enumerate(parts):
-            others = [*parts[:part], *parts[part + 1 :]]
-            fitting = [
-                kind
-                for kind in kinds
-                if kind is not o.Flurry
-                and menu.allows({"order": "Flurry", "actions": [*others, menu.likeliest(kind, line.data)]})
-            ]
+            inner = PartMenu(menu, line.data, part)
             action = turn.action.parts[part][1] if turn else None
             bought = _purchase(menu, line.data, part)
-            yield shared | self._controls(one, menu, (place, part), data, action, fitting or kinds, bought)
+            yield shared | self._controls(one, inner, (place, part), data, action, inner.kinds(), bought)
 
     def _offered(self, keys: list[str]) -> list[str]:
         """The Storyteller may set any key of an order."""
@@ -245,10 +240,10 @@ def _must_leave(state: State, one: Combatant) -> bool:
     return state.in_ranks(one) and o.Attack not in state.ruleset.acts_inside.get(one.post or "", ())
 
 
-def _who(state: State, one: Combatant) -> str:
+def _who(state: State, one: Combatant, players: Mapping[str, str]) -> str:
     """The player whose turn this is, and the unit that she is in."""
     hero = characters.leading(state, one)
-    player = hero.person.player if hero else None
+    player = players.get(one.name) or (players.get(hero.name, hero.person.player) if hero else None)
     return ", ".join(filter(None, (player, one.host and f"in {one.host}")))
 
 

@@ -58,10 +58,10 @@ class Board:
     def _look(self, tick: str) -> None:
         self._looking = self._stamp, int(tick)
 
-    def draw(self, sight: Sight, commands: Collection[str] = ()) -> None:
+    def draw(self, sight: Sight, players: Mapping[str, str], commands: Collection[str] = ()) -> None:
         self._stamp, pages = sight.stamp, sight.timeline.pages
         past = sight.timeline.until(self._looking[1]) if self._looking and self._looking[0] == sight.stamp else pages
-        scene = Scene(self._battle, pages, past, commands, sight.veiled)
+        scene = Scene(self._battle, pages, past, commands, sight.veiled, players)
         self._draw_centre(scene, sight)
         self._story.draw(scene)
         self._draw_sides(scene, sight)
@@ -90,7 +90,8 @@ class Board:
     def _draw_sides(self, scene: Scene, sight: Sight) -> None:
         state = scene.past[-1].entry.state
         shown = roster.with_players(state, on_show(state))
-        parts = roster.parts(state, [one for one in shown if one.name not in sight.veiled], self._opened, (), False)
+        known = [one for one in shown if one.name not in sight.veiled]
+        parts = roster.parts(state, known, self._opened, (), False, scene.players)
         found = {}
         for key, part in parts.items():
             if not key.startswith("side "):

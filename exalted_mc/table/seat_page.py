@@ -18,6 +18,7 @@ from exalted_mc.panes.advising import Adviser
 from exalted_mc.panes.base import UNAPPLIED, Dialog
 from exalted_mc.panes.order_editor import OrderEditor
 from exalted_mc.panes.real_dice import RealDice
+from exalted_mc.table import seating
 from exalted_mc.table.blind_offer import BlindOffer
 from exalted_mc.table.board import Board
 from exalted_mc.table.offered import is_offered
@@ -174,15 +175,16 @@ class SeatPage:
         if asked and asked.dropped.is_set():  # by the table, while he was away
             self._adviser.drop()
         advice = self._adviser.offered, self._adviser.question, asked and (asked.advice, asked.finished)
-        table = self._play.ready, self._play.stunts, self._play.missed
+        players = seating.players_of(self._play.seats)
+        table = self._play.ready, self._play.stunts, self._play.missed, players
         source = (self._sight.battle, battle.own, due, table, advice, self.dice.held)
         if source == self._drawn_from:
             return
         self._drawn_from = source
-        self._board.draw(self._sight, battle.own)
+        self._board.draw(self._sight, players, battle.own)
         if not battle.rolling:
             self.dice.forget_rows()
-        self._rows.work_out()
+        self._rows.work_out(players)
         self._offers = self._draw_offers()
         self._draw_orders()
         his_roll = bool(battle.pending and battle.pending.unit in battle.own)

@@ -59,6 +59,11 @@ def checked(seats: object, state: State) -> Seats:
     return found
 
 
+def players_of(seats: Seats) -> dict[str, str]:
+    """Who has each combatant, by its name."""
+    return {name: player for player, names in seats.items() for name in names}
+
+
 def side_of(seats: Seats, player: str, state: State) -> str:
     """Spectators, and players with nobody on the field, see from the players' side if there is only one."""
     own = [state[name].side for name in seats.get(player, ()) if name in state.combatants]

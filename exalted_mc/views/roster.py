@@ -1,6 +1,6 @@
 """Each side as a list of compact rows, any of which opens to its full card."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -54,7 +54,7 @@ def with_players(state: State, shown: Sequence[Combatant]) -> list[Combatant]:
     return [each for one in outer for each in (one, *filter(partial(_has_own_row, state), state.characters(one)))]
 
 
-def _row(state: State, sides: Sequence[str], one: Combatant, left: bool, tools: bool) -> Row:
+def _row(state: State, sides: Sequence[str], one: Combatant, left: bool, tools: bool, seat: str | None) -> Row:
     timed = clock.timed_by(state, one)
     due = bool(timed and cards.acts_now(state, timed))
     members = [state[name] for name in one.holds if not (one.gone or _has_own_row(state, state[name]))]
@@ -68,7 +68,7 @@ def _row(state: State, sides: Sequence[str], one: Combatant, left: bool, tools: 
         _meters(state, one),
         tuple((hero.name, _meters(state, hero)) for hero in heroes),
         None if one.host and timed is not one else left,
-        None if one.is_unit else one.person.player,
+        None if one.is_unit else one.person.player and (seat or one.person.player),
         None if one.gone else essence.anima_level(one),
         bool(one.host),
         tools and one.sheet.secret,
@@ -82,7 +82,12 @@ def _drawn(row: Row, tools: bool, card: Markup | None) -> Markup:
 
 
 def parts(
-    state: State, shown: Sequence[Combatant], opened: Container[str], left_to_tactics: Container[str], tools: bool
+    state: State,
+    shown: Sequence[Combatant],
+    opened: Container[str],
+    left_to_tactics: Container[str],
+    tools: bool,
+    players: Mapping[str, str],
 ) -> dict[str, Markup]:
     """A heading for each side and a row for each of its combatants and crowds, by keys that last."""
     drawn, sides, found = macros("roster"), state.sides, {}
@@ -93,7 +98,7 @@ def parts(
             found[f"goals {side}"] = goals
         for one in own:
             card = cards.body(state, one, tools=tools) if one.name in opened else None
-            row = _row(state, sides, one, one.name in left_to_tactics, tools)
+            row = _row(state, sides, one, one.name in left_to_tactics, tools, players.get(one.name))
             found[f"row {one.name}"] = _drawn(row, tools, card)
         found |= {f"crowd {crowd.name}": drawn.crowd(crowd) for crowd in state.crowds if crowd.side == side}
     return found

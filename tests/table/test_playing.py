@@ -64,7 +64,7 @@ def test_two_players_order_at_once_with_the_odds_in_view():
     assert (ana.send(*anas), ben.send(*bens)) == ("", "")
     assert dict(battle.plan.actions) == {"Fern": mc.Guard(), "Moss": mc.Aim("Ogre")}
     battle.undo()
-    assert "by her tactic" in ben.text("orders")
+    assert "by tactic" in ben.text("orders")
 
 
 def test_a_tick_resolves_by_itself_only_if_she_lets_it_and_all_are_ready():

@@ -308,6 +308,8 @@ def test_a_character_moves_from_one_seat_to_another_in_one_step():
     assert text(stepper, "[aria-label='Give to Ana']") == "Give… Moss, from Ben"
     use(stepper, "Give to Ana", "Moss")
     assert table.seats == {"Ana": ("Fern", "Moss"), "Ben": ()}
+    for shown in (Player(table, "Ana").text("sides"), text(stepper, ".emc-unit"), text(stepper, ".emc-order")):
+        assert ("Moss Ana" in shown, "Ben" in shown) == (True, False)
 
 
 def test_a_players_filled_dialog_asks_before_it_closes():

@@ -116,7 +116,8 @@ def test_a_unit_that_withdrew_comes_back_as_it_left():
 
 def test_options_that_cannot_matter_are_hidden():
     assert labels(dialogs.edit(make(), "Legion")).isdisjoint({"DV penalty", "To the hull", "Endurance", "Prone"})
-    assert labels(dialogs.edit(make("standard"), "Legion")) >= {"DV penalty", "Endurance"}
+    (standard := make("standard")).edit("Legion", next_tick=3)
+    assert labels(dialogs.edit(standard, "Legion")) >= {"DV penalty", "Endurance"}
     assert "Ignore Charm timing and cost" not in labels(defending.dialog(make(), "Legion"))
 
 

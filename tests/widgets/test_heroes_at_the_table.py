@@ -241,3 +241,9 @@ def test_an_attack_keeps_its_dice_and_options_into_a_flurry_and_out_again():
     assert stepper.battle.plan.action_of("Kestrel") == mc.Flurry(attack, mc.Attack("Ash"))
     use(stepper, "Order for Kestrel", "Attack")
     assert stepper.battle.plan.action_of("Kestrel") == attack
+
+
+@pytest.mark.parametrize(("name", "offered"), [("Kestrel", False), ("Ash", True)])
+def test_edit_offers_a_dv_penalty_only_to_one_whose_dv_has_not_just_refreshed(name, offered):
+    use(stepper := duel(charms=[], combos=[]), f"Edit {name}")
+    assert ("DV penalty" in text(stepper, "dialog")) == offered

@@ -85,3 +85,21 @@ def test_a_tactic_that_a_wall_will_stop_says_so():
     red = led("Red", position=(-400, 0), tactic="attack")
     stepper = stepper_of(red, led("Blue", position=(400, 0)), conditions=[wall])
     assert "heading for Blue, with no way past Wall" in text(stepper, ROW)
+
+
+def test_an_enemy_that_only_a_charge_reaches_can_be_attacked_in_a_flurry():
+    stepper = stepper_of(led("Red", position=(0, 0), facing=0), led("Blue", position=(0, 250)))
+    charge = mc.Flurry(mc.Charge("Blue"), mc.Attack("Blue"))
+    use(stepper, "Order for Red", "Flurry")
+    assert stepper.battle.plan.action_of("Red") == charge
+    use(stepper, "Order for Red part 2", "Action")
+    use(stepper, "Order for Red part 2", "Attack")
+    assert stepper.battle.plan.action_of("Red") == charge
+
+
+def test_staying_put_is_not_told_as_a_move():
+    stepper = stepper_of(led("Red", position=(0, 0)), led("Blue", position=(0, 900)))
+    use(stepper, "Order for Red", "Move")
+    use(stepper, "To", "stay here")
+    use(stepper, "Step")
+    assert "Red stays put." in text(stepper, ".emc-tick")

@@ -130,7 +130,7 @@ def test_an_imported_commander_says_which_goal_goes_with_the_old_one(armies):
 def test_the_screen_shows_progress_and_changes_conditions_undoably(stepper):
     battle = stepper.battle
     battle.edit("Wolves", magnitude=1)
-    assert "Breaks at 50% · has 4/6 dots" in text(stepper, "[aria-label='Goals of Horde']")
+    assert "Breaks at 50% of 6 dots · has 4" in text(stepper, "[aria-label='Goals of Horde']")
     assert "hold until tick 40 0/40" in text(stepper, "[aria-label='Goals of Town']")
     use(stepper, "Night is on", False)
     use(stepper, "Wolves in Walls")

@@ -62,11 +62,11 @@ function openDialog(dialog, panel) {
   observer.observe(wholeFrame);
 }
 
-// Whether a box that waits for its own button has text in it. It says so once, so that a second Esc closes the dialog.
-function holdsUnsent(dialog) {
+// The labels of boxes whose text waits for their own button. Each is given once, so that a second Esc closes the dialog.
+function unsentIn(dialog) {
   const boxes = [...dialog.querySelectorAll("form [data-typing]")];
   boxes.forEach((box) => delete box.dataset.typing);
-  return boxes.some((box) => box.value.trim());
+  return boxes.filter((box) => box.value.trim()).map((box) => box.ariaLabel);
 }
 
 // A new refusal or remark comes into view. A banner that is out of sight floats over the window, so that the page stays put.
@@ -144,7 +144,7 @@ function render({ model, el }, views) {
   };
   const callOf = (node) => {
     const call = JSON.parse(node.dataset.do);
-    return call[0] === "escape" && holdsUnsent(node.closest("dialog")) ? [...call, true] : call;
+    return call[0] === "escape" ? [...call, ...unsentIn(node.closest("dialog"))] : call;
   };
 
   el.addEventListener("click", (event) => {

@@ -14,7 +14,7 @@ from exalted_mc.model import Crowd, Model, Solo, Unit
 from exalted_mc.model.base import Bonus, Name, Names, Number, unique_name
 from exalted_mc.panes.base import Dialog
 from exalted_mc.panes.form import Form
-from exalted_mc.rules.common import damage, essence
+from exalted_mc.rules.common import damage, dv, essence
 from exalted_mc.rules.standard.rout_triggers import TRIGGERS
 from exalted_mc.views import forms
 from exalted_mc.views.controls import worded
@@ -110,7 +110,7 @@ def _counts(state: State, one: Combatant) -> dict[str, Any]:
         "ammunition": rules.uses("ammunition") and one.is_unit,
         "hull_health": bool(one.sheet.hull),
         "leader_wounds": one.is_unit,
-        "dv_penalty": not rules.fixed_dv(one),
+        "dv_penalty": one.post != "commander" and dv.action_penalty(state, one._replace(dv_penalty=1)) > 0,
         "prone": not one.is_unit,
         "pinned": one.is_unit,
         **dict.fromkeys(("motes", "anima"), not one.is_unit and essence.has_motes(one.person)),

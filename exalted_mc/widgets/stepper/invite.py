@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from exalted_mc.engine.state import need
 from exalted_mc.panes.base import Dialog, Handler
-from exalted_mc.table import address
+from exalted_mc.table import address, seating
 from exalted_mc.table.live_table import LiveTable
 from exalted_mc.views.html import macros
 
@@ -47,7 +47,7 @@ def _notes(table: LiveTable) -> Iterator[tuple[str, str]]:
 def _to_give(table: LiveTable) -> dict[str, dict[str, str | None]]:
     """Whom each player could be given, and who has each of them now."""
     state, found = table.battle.state, {}
-    holders = {name: player for player, names in table.seats.items() for name in names}
+    holders = seating.players_of(table.seats)
     known = [one for one in state if not (one.gone or state.outermost(one).sheet.secret)]
     for player, names in table.seats.items():
         sides = {one.side for one in state if one.name in names}

@@ -83,4 +83,4 @@ class SidesPane:
         state = scene.past[-1].entry.state
         shown = roster.with_players(state, on_show(state))
         passed_over = {one.name for one in shown if one in left}
-        self.widget.show_keyed(roster.parts(state, shown, self._opened, passed_over, tools=scene.live))
+        self.widget.show_keyed(roster.parts(state, shown, self._opened, passed_over, scene.live, scene.players))

@@ -46,7 +46,7 @@ class BattleScreen(BaseWidget):
         self._adviser: Adviser | None = None
         self.on_held: Callable[[], None] = lambda: None  # for a host's autosave
         quietly = partial(self._guard, quiet=True)
-        self.table = TableControls(self._live, quietly, self._open, lambda: self._dice.take_held())
+        self.table = TableControls(self._live, quietly, self._open, self._table_moved)
         self._status = Panel({"beat": self._guard(self._beat, quiet=True)}, "emc-headline")
         self._buttons = self._live(
             "emc-buttons",
@@ -169,6 +169,11 @@ class BattleScreen(BaseWidget):
             if not self._acting:
                 self._guard(self._draw, quiet=True)()
 
+    def _table_moved(self) -> None:
+        self._dice.take_held()
+        if self._players != self.table.players:
+            self._changed()
+
     def _go(self, play: Callable[[], object], skip_idle: bool = True) -> None:
         """Play from what is on show: the orders in the rows, and the successes in their boxes."""
         self._editor.need_accepted()
@@ -251,12 +256,14 @@ class BattleScreen(BaseWidget):
             self._entry, self._looking = battle.journal.frame.entry, None
         self._playing &= not (battle.over or battle.pending)
         pages = list(timeline.pages)
-        scene = Scene(battle, pages, pages if self._looking is None else timeline.until(self._looking))
+        self._players = self.table.players
+        past = pages if self._looking is None else timeline.until(self._looking)
+        scene = Scene(battle, pages, past, players=self._players)
         self._buttons.show(toolbar.buttons(battle, self._playing, can_save=not self._hosted))
         self._dice.hold_again(battle)
         if scene.live:
             self._dice.forget_rows()
-            self._rows.work_out()
+            self._rows.work_out(scene.players)
             self._orders.show_keyed(self._rows.parts())
             self._rolls.show_keyed(self._dice.parts())
         else:

@@ -59,6 +59,10 @@ class TableControls:
             seats = seating.following_sheets(table.seats, table.battle.state, battle.state)
             table.battle, table.seats = battle, seats
 
+    @property
+    def players(self) -> dict[str, str]:
+        return seating.players_of(self._table.seats) if self._table else {}
+
     def invite(self) -> None:
         if self._table and self._table.closed:
             self.restore(self._table.settings)

@@ -115,9 +115,11 @@ class BaseWidget(w.VBox):
         self._filled_in = True
         handler(*args)
 
-    def _escape(self, unsent: bool = False) -> None:
-        """Esc and × do not say Cancel, so one press drops neither a filled form nor text still `unsent` in its box."""
-        if unsent or (self._filled_in and self._dialog and self._dialog.buttons):
+    def _escape(self, *unsent: str) -> None:
+        """Esc and × do not say Cancel, so one press drops neither a filled form nor the text in `unsent` boxes."""
+        if unsent:
+            raise ExaltedError(f"What you typed in “{unsent[0]}” has not been applied. Close this again to drop it.")
+        if self._filled_in and self._dialog and self._dialog.buttons:
             self._filled_in = False
             raise ExaltedError(UNAPPLIED)
         self._close_dialog()

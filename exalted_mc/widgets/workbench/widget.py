@@ -154,7 +154,9 @@ class Workbench(BaseWidget):
         self._tabs.show("Battle" if self._battle else "Armies")
         self._changed()
 
-    def _confirm_replace(self, opened: Scenario | Battle, then: Callable[[], None], again: bool = False) -> None:
+    def _confirm_replace(
+        self, opened: Scenario | Battle, then: Callable[[], None], again: bool = False, doing: str = ""
+    ) -> None:
         """Call `then`, but ask first if that would replace work in progress. Starting `again` keeps the armies."""
         at_risk = [thing for thing in self._unsaved if not (again and thing is self.scenario)]
         if not (self._begun or at_risk or self._not_in_a_save()):
@@ -168,7 +170,7 @@ class Workbench(BaseWidget):
 
         name = opened.scenario.name if isinstance(opened, Battle) else opened.name
         kinds = ["the battle" if isinstance(thing, Battle) else "the changed armies" for thing in at_risk]
-        words = "Starting again replaces this battle." if again else f"Opening {name} replaces all that is open now."
+        words = f"{doing or f'Opening {name}'} replaces {'this battle' if again else 'all that is open now'}."
         words += f" You have not downloaded {listing(kinds)}." if at_risk else " It has been downloaded."
         words += " They are two files, so let your browser take both." if len(at_risk) > 1 else ""
         note = macros("common").note(words) + self._not_in_a_save()
@@ -195,7 +197,7 @@ class Workbench(BaseWidget):
             self._update_battle(restart=True)
             self._changed()
 
-        self._confirm_replace(self.scenario, restart, again=True)
+        self._confirm_replace(self.scenario, restart, again=True, doing="Starting again")
 
     def _keep_survivors(self) -> None:
         if self._battle:
@@ -210,7 +212,7 @@ class Workbench(BaseWidget):
             next_step = "Look the armies over" if has_enemy else "Add their next enemy"
             self._say("\n".join([f"The survivors are here. {next_step}, and go to Battle.", *survivors.notes]))
 
-        self._confirm_replace(survivors.value, keep)
+        self._confirm_replace(survivors.value, keep, doing="Going on with the survivors")
 
     def _choose_file(self) -> None:
         self._open(file_dialogs.open_dialog(self._read_and_load, self._autosaves, self._storage.fetch))
