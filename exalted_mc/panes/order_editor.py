@@ -96,7 +96,7 @@ class OrderEditor:
         if not (data and parts and path[0] in o.ORDERS[parts[0]["order"]].model_fields):
             return
         menu, keys = self.menu(name, lines[place]), parts[0]
-        kind = o.ORDERS[keys.pop("order")]
+        kind, old_target = o.ORDERS[keys.pop("order")], keys.get("target")
         # Of all the menus, only this one has an option whose value is not its text: "stay here".
         form = Form(kind, keys, choices=menu.names(kind) if path == ["to"] else None)
         form.change(change, path, value)
@@ -105,8 +105,8 @@ class OrderEditor:
         if path == ["target"] and not menu.allows(data):  # these say where to strike the target that it had before
             for key in ("called_shot", "hull", "item", "strike_guardian"):
                 keys.pop(key, None)
-        if path == ["target"] and value in keys.get("targets", ()):
-            keys["targets"] = [other for other in keys["targets"] if other != value]
+        if path == ["target"] and value in keys.get("targets", ()):  # the two change places, so the same are struck
+            keys["targets"] = [*filter(None, (old_target if each == value else each for each in keys["targets"]))]
         if path == ["charm"] and not menu.allows(data):  # one Charm needs a target, and another can have none
             alike = (order.plain() for order in menu.orders(o.UseCharm))
             keys["target"] = next((each.get("target") for each in alike if each["charm"] == value), None)

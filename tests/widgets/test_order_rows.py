@@ -103,3 +103,10 @@ def test_staying_put_is_not_told_as_a_move():
     use(stepper, "To", "stay here")
     use(stepper, "Step")
     assert "Red stays put." in text(stepper, ".emc-tick")
+
+
+def test_a_spell_strikes_the_same_enemies_when_one_of_them_becomes_its_main_target():
+    stepper = mc.BattleStepper(mc.Battle(scenario("personal", solo("Red"), solo("Blue"), solo("Blue 2"))))
+    stepper.battle.order("Red", mc.Sorcery(target="Blue", targets=["Blue 2"], damage=3))
+    use(stepper, "Target", "Blue 2", within=ROW)
+    assert stepper.battle.plan.action_of("Red") == mc.Sorcery(target="Blue 2", targets=["Blue"], damage=3)
