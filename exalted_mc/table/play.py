@@ -51,16 +51,32 @@ class Play:
         self.stunts: tuple[Stunt, ...] = ()
         self.missed: tuple[Stunt, ...] = ()  # those still waiting when the last tick was played
         self._before_award: dict[Stunt, o.Plan] = {}
+        self._stunts_of_tick: dict[int, tuple[Stunt, ...]] = {}  # for Undo and Redo to come back to
+        self._plan = battle.plan  # as the players know it
+        self.overruled: dict[str, list[str]] = {}  # by player, those whose orders have changed without him
         self.unsubscribe = battle.subscribe(self._moved)
 
     def _moved(self) -> None:
         if self._tick != self.battle.tick:
             self.missed = tuple(each for each in self.stunts if each.dice is None)
-            self._tick, self.ready, self.stunts = self.battle.tick, frozenset(), ()
-            self._before_award = {}
+            self._stunts_of_tick[self._tick] = self.stunts
+            self._tick, self.ready, self.overruled = self.battle.tick, frozenset(), {}
+            self.stunts = self._stunts_of_tick.pop(self._tick, ())
+        elif self._plan != self.battle.plan:
+            self._note_overruled()
+        self._plan = self.battle.plan
         undone = [each for each in self.stunts if each.dice and self._before_award.get(each) == self.battle.plan]
         self.stunts = tuple(each._replace(dice=None) if each in undone else each for each in self.stunts)
         self.changed()
+
+    def _note_overruled(self) -> None:
+        """A player was ready with the orders that he gave, so he is asked again if Undo or anyone changes them."""
+        for player in self.seats:
+            own = seating.commanded(self.seats, player, self.battle.journal.frame.entry)
+            given = {name: plan for name in own if (plan := plan_of(self._plan, [name])) != o.NO_PLAN}
+            if names := [name for name in given if given[name] != plan_of(self.battle.plan, [name])]:
+                self.overruled[player] = names
+                self.ready -= {player}
 
     @property
     def gives_advice(self) -> bool:
@@ -108,7 +124,7 @@ class Play:
             else:
                 plan = o.Plan(others.free + own.free, others.actions + own.actions, others.defences + own.defences)
                 battle.journal.frame = battle.journal.frame._replace(plan=plan)
-        self.ready -= {player}
+        self._plan, self.ready = battle.plan, self.ready - {player}
 
     def answer(self, player: str, successes: int | None, botch: bool) -> None:
         battle, tick = self.battle, self.battle.tick
@@ -148,6 +164,7 @@ class Play:
             need(helped or not dice, f"{name} has no order that a stunt can help. Give it one, or award no dice.")
             if helped:
                 battle.order(name, _with_stunt(helped[-1], dice))
+        self._plan = battle.plan
         if battle.plan != before:  # so that Undo puts the stunt before her again
             self._before_award[stunt._replace(dice=dice)] = before
         self.stunts = tuple(each._replace(dice=dice) if each == stunt else each for each in self.stunts)

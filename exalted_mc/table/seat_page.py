@@ -64,8 +64,12 @@ class SeatPage:
         self._battle.catch_up(self._sight, self._play.commanded(self.player))
         if self._stamp != self._sight.stamp:
             if self._dialog:
-                self.refuse(f"The battle moved on while “{self._dialog.title}” was open, so nothing in it was taken.")
+                self.refuse(
+                    f"The battle moved on while “{self._dialog.title}” was open, so your changes in it were not taken."
+                )
             self._stamp, self._dialog = self._sight.stamp, None
+        if names := self._play.overruled.pop(self.player, None):
+            self.refuse(f"The Storyteller has changed or undone your orders for {listing(names)}. Look them over.")
         if names := self._editor.drop_refused(all_of_them=self._battle.rolling):
             late = f"The battle moved on before your refused orders for {listing(names)} were mended."
             self.refuse(f"{late} They were dropped, and the last orders that were taken stand.")

@@ -10,6 +10,7 @@ from exalted_mc.battle.history import Entry
 from exalted_mc.battle.secrecy import NO_SIDE
 from exalted_mc.engine.state import State, need
 from exalted_mc.errors import ExaltedError, brief
+from exalted_mc.model import Scenario
 
 SPECTATORS = ""  # in place of a player's name
 Seats = dict[str, tuple[str, ...]]
@@ -25,6 +26,16 @@ def seats_from_sheets(state: State) -> Seats:
             if not held or state[held[0]].side == one.side:
                 seats[player] = (*held, *([one.host] if one.host and one.post == "commander" else []), one.name)
     return seats
+
+
+def after_renaming(seats: Seats, old: Scenario, new: Scenario) -> Seats:
+    """In another version of a scenario, a new name in the place of one that has gone is the same combatant."""
+    if old.name != new.name:
+        return seats
+    pairs = [*zip(old.units, new.units, strict=False), *zip(old.solos, new.solos, strict=False)]
+    before, now = ({one.name for one in (*each.units, *each.solos)} for each in (old, new))
+    renamed = {a.name: b.name for a, b in pairs if a.name not in now and b.name not in before and a.side == b.side}
+    return {player: tuple(renamed.get(name, name) for name in names) for player, names in seats.items()}
 
 
 def following_sheets(seats: Seats, old: State, new: State) -> Seats:

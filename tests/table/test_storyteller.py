@@ -295,7 +295,7 @@ def test_a_player_is_told_when_the_tick_closes_his_dialog():
     ana = Player(invited(mc.BattleStepper(battle := duel())), "Ana")
     ana.use("More ways to defend")
     battle.step()
-    assert "so nothing in it was taken" in ana.text("overlay")
+    assert "your changes in it were not taken" in ana.text("overlay")
 
 
 def test_a_players_name_in_another_letter_case_is_the_same_seat():
@@ -341,3 +341,34 @@ def test_both_are_told_of_a_players_refused_order_and_he_of_its_loss(overtake):
     overtake(battle)
     assert "refused orders for Fern" in ana.text("overlay")
     assert "mending" not in text(stepper, ".emc-presence")
+
+
+def test_a_seat_follows_a_renamed_combatant_and_she_is_told_when_it_loses_one():
+    old = duel(mc.Solo(name="Hound", side="Town")).scenario
+    table = invited(stepper := mc.BattleStepper(mc.Battle(old)))
+    use(stepper, "Give to Ben", "Hound")
+    solos = [one.replace(name="Mastiff") if one.name == "Hound" else one for one in old.solos]
+    screen_of(stepper).follow(mc.Battle(old.replace(solos=solos)))
+    assert table.seats["Ben"] == ("Moss", "Mastiff")
+    screen_of(stepper).follow(duel())
+    assert text(stepper, ".emc-notice span") == "This battle has changed the seats. Ben now has Moss."
+
+
+def test_a_waiting_stunt_comes_back_with_its_tick():
+    table = invited(mc.BattleStepper(battle := duel()))
+    battle.advance()
+    Player(table, "Ana").use("Stunt for Fern", "Off the parapet")
+    battle.undo()
+    assert not table.stunts
+    battle.redo()
+    assert [stunt.words for stunt in table.stunts] == ["Off the parapet"]
+
+
+@pytest.mark.parametrize("overrule", [mc.Battle.take_back, lambda battle: battle.order("Fern", mc.Guard())])
+def test_a_ready_player_is_asked_again_when_her_order_is_changed_or_undone(overrule):
+    table = invited(mc.BattleStepper(battle := duel()))
+    ana = Player(table, "Ana")
+    ana.use("Ready")
+    assert (table.ready, ana.text("overlay")) == (["Ana"], "")
+    overrule(battle)
+    assert (table.ready, "undone your orders for Fern" in ana.text("overlay")) == ([], True)

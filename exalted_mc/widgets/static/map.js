@@ -140,8 +140,8 @@ class MapView {
   }
 
   drawTokens() {
-    const tethers = [];
-    for (const { piece, name, point, at, nameBox, crowded } of this.tokens.values()) {
+    const tethers = [], pointers = [];
+    for (const { piece, name, point, at, nameBox, crowded, doubtful } of this.tokens.values()) {
       const offset = (to) => plus(to, point, -1).map((pixels) => `${Math.round(pixels)}px`).join(" ");
       Object.assign(piece.style, pixelsAt(point));
       Object.assign(piece.querySelector(".emc-counter").style, { translate: offset(at), scale: this.size });
@@ -152,8 +152,11 @@ class MapView {
       name.style.translate = offset([nameBox.left, nameBox.top]);
       name.toggleAttribute("data-crowded", crowded);
       if (apart(point, at) > 12) tethers.push(`M${point}L${at}`);
+      const edge = [clamp(nameBox.left + 6, at[0], nameBox.right - 6), clamp(nameBox.top, at[1], nameBox.bottom)];
+      if (doubtful) pointers.push(`M${edge}L${towards(at, edge, 14 * this.size)}`);
     }
     this.find(".emc-tethers path").setAttribute("d", tethers.join(""));
+    this.find(".emc-pointers path").setAttribute("d", pointers.join(""));
   }
 
   drawMelees() {

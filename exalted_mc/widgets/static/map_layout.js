@@ -114,7 +114,7 @@ function spread(tokens, radius, walls) {
   }
 }
 
-// Give each token's name the first free box round it, if possible one that is no nearer to another token.
+// Give each token's name the first free box round it, if possible one that is plainly nearest to it, and else it is `doubtful`.
 // Those who are due choose first; with no room, a name is `crowded`.
 // It returns all the boxes that are then taken.
 function placeNames(tokens, radius, view, obstacles) {
@@ -128,13 +128,13 @@ function placeNames(tokens, radius, view, obstacles) {
     ];
     const boxes = corners.map((corner) => bounds([corner, plus(corner, token.nameSize)]));
     const open = within(bounds([token.at]), view) ? boxes.filter((box) => within(box, view) && !taken.some((other) => overlap(box, other))) : [];
-    const isOwn = ({ left, top }) => {
+    const isOwn = (margin) => ({ left, top }) => {
       const centre = [left + width / 2, top + height / 2];
-      return tokens.every((other) => apart(centre, other.at) >= apart(centre, token.at));
+      return tokens.every((other) => other === token || apart(centre, other.at) >= margin * apart(centre, token.at));
     };
-    const free = open.find(isOwn) ?? open[0];
+    const plain = open.find(isOwn(1.2)), free = plain ?? open.find(isOwn(1)) ?? open[0];
     if (free) taken.push(free);
-    Object.assign(token, { nameBox: free || boxes[0], crowded: !free });
+    Object.assign(token, { nameBox: free || boxes[0], crowded: !free, doubtful: free && !plain });
   }
   return taken;
 }

@@ -48,7 +48,9 @@ class TableControls:
         self._root: str | None = None  # the server's address, as this browser has it
         self._marked: set[str] = set()  # secret in a host's armies, though not in the battle
         self._revealed: set[str] = set()
+        self._reseated: list[str] = []  # the players whom a new battle has given other combatants
         handlers: dict[str, Handler] = {"reveal": self._reveal, "award": self._award, "awake": lambda: None}
+        handlers["seen"] = lambda: self._reseated.clear()
         self._bar = panel("emc-table-bar", _Bar, show=lambda: setattr(self, "_showing", not self._showing), **handlers)
         self._bar.handlers["root"] = quietly(self._set_root)
         self.widget = box("emc-live-table", self._bar)
@@ -56,7 +58,9 @@ class TableControls:
     def follow(self, battle: Battle) -> None:
         self._battle, self._revealed = battle, set()
         if table := self._table:
-            seats = seating.following_sheets(table.seats, table.battle.state, battle.state)
+            renamed = seating.after_renaming(table.seats, table.battle.scenario, battle.scenario)
+            seats = seating.following_sheets(renamed, table.battle.state, battle.state)
+            self._reseated = [player for player, names in table.seats.items() if set(names) != set(seats[player])]
             table.battle, table.seats = battle, seats
 
     @property
@@ -161,7 +165,9 @@ class TableControls:
         unseen = [name for name in unseen if self._battle.state[name].host not in unseen]  # she shows with her unit
         stunts = {f"stunt {stunt[:3]}": drawn.stunt(stunt) for stunt in table.stunts}
         idle = drawn.idle() if invite.on_binder() else None
-        self._bar.show_keyed({"bar": drawn.bar(table, unseen, self._showing), "idle": idle, **stunts})
+        changes = {player: names for player, names in table.seats.items() if player in self._reseated}
+        notes = {"idle": idle, "reseated": drawn.reseated(changes) if changes else None}
+        self._bar.show_keyed({"bar": drawn.bar(table, unseen, self._showing), **notes, **stunts})
         if self._showing:
             if not self._view:
                 self._view = PlayersView(self._panel)
