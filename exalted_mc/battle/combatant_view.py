@@ -116,4 +116,5 @@ class CombatantView(Drawn):
 
     def __repr__(self) -> str:
         size = f"Magnitude {self.magnitude}, " if self.combatant.is_unit else ""
-        return f"<{self.name} ({self.side}): {size}health {self.health}, {self.status}>"
+        status = "its side has broken" if self.side in self.state.broken and not self.combatant.gone else self.status
+        return f"<{self.name} ({self.side}): {size}health {self.health}, {status}>"

@@ -53,8 +53,10 @@ def dialog(battle: Battle, name: str, against: str | None = None, without: Colle
     one = state[name]
     skill = dv.skills(state, one)
     known_specialties = skill.hero.person.specialties if skill.hero else ()
+    known_charms = skill.hero.person.charms if skill.hero else ()
+    usable = [each.name for each in known_charms if each.excellency and each.ability in skill.abilities]
     names = legal.names_for(state, one) | {
-        "charms": legal.charms_to_pick(state, one),
+        "charms": list(dict.fromkeys([*legal.charms_to_pick(state, one), *(usable if len(usable) > 1 else ())])),
         "specialty": [each.name for each in known_specialties if buying.specialty_for(skill, each.name)],
     }
     form = Form(

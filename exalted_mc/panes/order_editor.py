@@ -47,6 +47,7 @@ class OrderEditor:
     def __init__(self, battle: Battle) -> None:
         self.battle = battle
         self._refused: dict[str, Refused] = {}
+        self._set_aside: dict[tuple[int, str, str | None], Data] = {}  # by tick, name and kind, for a change of mind
 
     def refused(self, name: str) -> Refused | None:
         found, battle = self._refused.get(name), self.battle
@@ -82,7 +83,10 @@ class OrderEditor:
             place, lines = len(lines), [*lines, Line({})]
         menu, data = self.menu(name, lines[place]), lines[place].data
         if part is None:
-            data = _in_place_of(data, menu.likeliest(o.ORDERS[kind], data), menu)
+            self._set_aside[self.battle.tick, name, data.get("order")] = deepcopy(data)
+            fresh = menu.likeliest(o.ORDERS[kind], data)
+            earlier = self._set_aside.get((self.battle.tick, name, kind))
+            data = _in_place_of(data, earlier if earlier and menu.allows(earlier) else fresh, menu)
         elif part < len(parts := data.get("actions", ())):
             menu = PartMenu(menu, data, part)
             data = menu.with_part(_in_place_of(parts[part], menu.likeliest(o.ORDERS[kind], data), menu))

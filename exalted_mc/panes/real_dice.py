@@ -196,7 +196,8 @@ class RealDice:
             one = state.combatants.get(box.name)
             old_news = one and max(one.acted, state.outermost(one).acted) > box.tick
             if waiting or not (box in self._in_rows or old_news):
-                parts[f"held {box}"] = drawn.held(box, text, waiting, _mistake(box, text))
+                now = next((each.dice for each in self._in_rows if each[:3] == box[:3]), None)
+                parts[f"held {box}"] = drawn.held(box, text, waiting, _mistake(box, text), now)
         return parts
 
     def parts(self) -> dict[str, Markup | None]:

@@ -35,6 +35,10 @@ class BlindOffer(Offer):
                 found.append(Option(charm, effect, self._price(self.answer(charm)), charm in chosen))
         return found
 
+    def _uses(self, defence: Defence) -> bool:
+        """Which DV the attack will meet is not hers to know."""
+        return True
+
     def _buying(self, amount: int) -> str:
         return self._price(self.answer(excellency=amount)) or "free"
 

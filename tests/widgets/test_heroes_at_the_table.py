@@ -247,3 +247,28 @@ def test_an_attack_keeps_its_dice_and_options_into_a_flurry_and_out_again():
 def test_edit_offers_a_dv_penalty_only_to_one_whose_dv_has_not_just_refreshed(name, offered):
     use(stepper := duel(charms=[], combos=[]), f"Edit {name}")
     assert ("DV penalty" in text(stepper, "dialog")) == offered
+
+
+@pytest.mark.parametrize(("dodge_dv", "used"), [(2, "Sure Hand"), (4, "Light Step")])
+def test_of_two_excellencies_the_slider_names_and_buys_the_one_for_her_better_dv(dodge_dv, used):
+    step = mc.Charm(name="Light Step", type="reflexive", excellency="first", ability="dodge")
+    stepper = duel(first_ticks=(2, 0), dodge_dv=dodge_dv, charms=[EXCELLENCY, step], combos=[])
+    assert text(stepper, f"{OFFER} .emc-buy span") == used
+    use(stepper, "Excellency of Kestrel against Ash", "2")
+    use(stepper, "Step")
+    assert f"Kestrel uses {used}, for 2 motes" in text(stepper, ".emc-tick")
+
+
+def test_an_attack_comes_back_with_its_options_after_a_change_of_mind():
+    stepper = duel()
+    stepper.battle.order("Kestrel", attack := mc.Attack("Ash", excellency=3, willpower=True))
+    use(stepper, "Order for Kestrel", "Aim")
+    use(stepper, "Order for Kestrel", "Attack")
+    assert stepper.battle.plan.action_of("Kestrel") == attack
+
+
+def test_with_real_dice_she_rolls_the_dice_that_she_buys_for_a_defence():
+    use(stepper := duel(first_ticks=(2, 0)), "Dice", "Real dice for Circle")
+    use(stepper, "Excellency of Kestrel against Ash", "3")
+    use(stepper, "Step")
+    assert (stepper.battle.pending.kind, stepper.battle.pending.dice) == ("defence", 3)

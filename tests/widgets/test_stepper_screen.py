@@ -5,7 +5,6 @@ import json
 import pytest
 
 import exalted_mc as mc
-from exalted_mc import presets
 from exalted_mc.analysis.forecast import forecast
 from exalted_mc.panes.order_rows import describe
 from tests.widgets.using import enter, screen_of, select, send, text, use
@@ -288,16 +287,6 @@ def test_the_players_go_on_to_the_next_fight_even_after_a_defeat():
     use(stepper, "Keep the survivors for the next fight")
     assert battle.winner == "Realm"
     assert {"Circle", "Realm"} <= {box.parent.text.strip() for box in select(stepper, "dialog input[checked]")}
-
-
-@pytest.mark.parametrize(("abilities", "label"), [(["melee"], "Melee Excellency"), (["melee", "dodge"], "Excellency")])
-def test_a_defence_names_its_excellency_only_if_no_other_could_be_the_one_used(abilities, label):
-    charms = [presets.excellency(ability, "first") for ability in abilities]
-    armed = {"melee": 3, "dodge": 3, "weapons": [mc.Weapon(name="Sword")]}
-    lark = mc.Solo(name="Lark", side="Circle", player="Ana", first_tick=3, charms=charms, personal_motes=9, **armed)
-    ox = mc.Solo(name="Ox", side="Realm", first_tick=0, **armed)
-    stepper = mc.BattleStepper(mc.Battle(mc.Scenario(rules="personal", solos=[lark, ox]), seed=1))
-    assert text(stepper, ".emc-defence .emc-buy > span") == label
 
 
 def test_a_called_shot_is_named_and_does_not_follow_the_attack_to_a_solo():

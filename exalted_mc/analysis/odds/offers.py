@@ -174,6 +174,8 @@ class Offer:
     def answer(self, charm: str | None = None, excellency: int = 0) -> o.Defence:
         """The defence with this Charm or these dice, or with neither. A stunt that she has declared stays."""
         defence = self.declared or o.Defence(name=self.defender)
+        if excellency and not charm and self._excellency and self._excellency != self._excellencies[0]:
+            charm = self._excellency.name
         keys = {"against": self.attacker, "charms": (charm,) if charm else (), "excellency": excellency}
         return defence.model_copy(update=keys if charm or excellency else keys | {"willpower": False, "channel": None})
 
@@ -265,23 +267,35 @@ class Offer:
                     found.append(Option(charm.name, effect, cost, chosen))
         return found
 
-    @property
-    def _excellency(self) -> Charm | None:
-        """Only a player is asked, or every attack on an officer's unit would wait for an answer."""
+    @cached_property
+    def _excellencies(self) -> list[Charm]:
+        """One for each of her DVs, the usual one first. Only a player is asked, or every attack would wait."""
         skill = dv.skills(self.state, self.state[self.defender])
-        return buying.excellency_for(skill) if skill.hero and skill.hero.person.player else None
+        skills = [skill, *(skill._replace(abilities=(each,)) for each in skill.abilities)]
+        found = dict.fromkeys(filter(None, map(buying.excellency_for, skills)))
+        return list(found) if skill.hero and skill.hero.person.player else []
+
+    @cached_property
+    def _excellency(self) -> Charm | None:
+        """The one that she has named, or else the one for the DV that this attack meets."""
+        named = [each for each in self._excellencies if self.declared and each.name in self.declared.charms]
+        for charm in self._excellencies if not named and len(self._excellencies) > 1 else ():
+            with suppress(OrderError):
+                if self._uses(self.answer(charm.name, 1)):
+                    return charm
+        return next(iter(named or self._excellencies), None)
 
     def _with_dice(self, amount: int) -> o.Defence:
         return self.answer(excellency=amount).model_copy(update={"allow": False})
 
-    def _uses(self, amount: int) -> bool:
+    def _uses(self, defence: o.Defence) -> bool:
         """She meets an attack with her best DV, so what she buys for a lower one is neither used nor paid for."""
-        coming = self._strikes(declaring.with_defence(self.state, self.plan, self._with_dice(amount)))
+        coming = self._strikes(declaring.with_defence(self.state, self.plan, defence))
         return any(cost.charm and cost.charm.excellency for _, strike in coming for cost in strike.costs)
 
     def _buying(self, amount: int) -> str:
         stake, cost = self._trying(self._with_dice(amount))
-        unused = "not used, as her other DV is better" if amount and not self._uses(amount) else ""
+        unused = "not used, as her other DV is better" if amount and not self._uses(self._with_dice(amount)) else ""
         return _joined(unused, cost or "free", str(stake))
 
     @cached_property
@@ -289,17 +303,13 @@ class Offer:
         """Whether she can afford enough of an Excellency to make her safer."""
         with suppress(OrderError):
             for amount in count_up(1) if self._excellency else ():
-                if self._uses(amount):
+                if self._uses(self._with_dice(amount)):
                     return self._trying(self._with_dice(amount))[0] != self.stake
         return False
 
     @cached_property
     def purchase(self) -> Purchase | None:
-        if not (self._excellency and self.can_buy):
-            return None
-        found, skill = _purchase(self._excellency, self._buying), dv.skills(self.state, self.state[self.defender])
-        fitting = [each for each in skill.abilities if buying.excellency_for(skill._replace(abilities=(each,)))]
-        return found._replace(charm="Excellency") if len(fitting) > 1 else found  # the better DV decides which
+        return _purchase(self._excellency, self._buying) if self._excellency and self.can_buy else None
 
 
 def _may_defend(state: State, one: Combatant) -> bool:

@@ -9,7 +9,7 @@ from exalted_mc.views.html import macros
 
 BEAT = 900  # milliseconds between actions under Play
 DICE = {"program": "The program rolls", "real": "Real dice", "all": "Real dice, chores too"}
-REAL_KINDS = frozenset({"attack", "damage", "rally"})  # the rest are chores
+REAL_KINDS = frozenset({"attack", "defence", "damage", "rally"})  # the rest are chores
 
 
 def set_dice(battle: Battle, choice: str) -> None:
@@ -24,7 +24,8 @@ def _dice_menu(battle: Battle) -> Markup:
     options = DICE | {f"for {side}": f"Real dice for {side}" for side in sides}
     known: dict[object, str] = {(True, REAL_KINDS): "real", (True, None): "all"}
     known |= {(frozenset({side}), REAL_KINDS): f"for {side}" for side in sides}
-    chosen = known.get((dice.manual, dice.manual_kinds), "other") if dice.manual else "program"
+    kinds = dice.manual_kinds and dice.manual_kinds | {"defence"}  # older saves lack it
+    chosen = known.get((dice.manual, kinds), "other") if dice.manual else "program"
     if chosen == "other":
         options["other"] = "Real dice, by code"
     return Markup(macros("stepper").select("Dice", "dice", options, chosen))
