@@ -7,6 +7,7 @@ from exalted_mc.analysis.odds.offers import Offer
 from exalted_mc.analysis.odds.preview import preview
 from exalted_mc.battle import Battle, legal
 from exalted_mc.battle.choices import Data, Menu, PartMenu, orders_of
+from exalted_mc.battle.history import Entry
 from exalted_mc.engine import orders as o
 from exalted_mc.errors import ExaltedError, OrderError
 from exalted_mc.panes.form import Form
@@ -47,7 +48,7 @@ class OrderEditor:
     def __init__(self, battle: Battle) -> None:
         self.battle = battle
         self._refused: dict[str, Refused] = {}
-        self._set_aside: dict[tuple[int, str, str | None], Data] = {}  # by tick, name and kind, for a change of mind
+        self._set_aside: dict[tuple[Entry, str, str | None], Data] = {}  # by name and kind, for a change of mind
 
     def refused(self, name: str) -> Refused | None:
         found, battle = self._refused.get(name), self.battle
@@ -83,9 +84,10 @@ class OrderEditor:
             place, lines = len(lines), [*lines, Line({})]
         menu, data = self.menu(name, lines[place]), lines[place].data
         if part is None:
-            self._set_aside[self.battle.tick, name, data.get("order")] = deepcopy(data)
+            now = self.battle.journal.frame.entry
+            self._set_aside[now, name, data.get("order")] = deepcopy(data)
             fresh = menu.likeliest(o.ORDERS[kind], data)
-            earlier = self._set_aside.get((self.battle.tick, name, kind))
+            earlier = self._set_aside.get((now, name, kind))
             data = _in_place_of(data, earlier if earlier and menu.allows(earlier) else fresh, menu)
         elif part < len(parts := data.get("actions", ())):
             menu = PartMenu(menu, data, part)

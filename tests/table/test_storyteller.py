@@ -372,3 +372,17 @@ def test_a_ready_player_is_asked_again_when_her_order_is_changed_or_undone(overr
     assert (table.ready, ana.text("overlay")) == (["Ana"], "")
     overrule(battle)
     assert (table.ready, "undone your orders for Fern" in ana.text("overlay")) == ([], True)
+
+
+def test_an_order_set_aside_comes_back_in_its_own_battle_only():
+    table = invited(mc.BattleStepper(duel(fern={"willpower": 5})))
+    ana = Player(table, "Ana")
+    ana.use("More options")
+    ana.use("Willpower for a success", True)
+    for kind in ("Aim", "Attack"):
+        ana.use("Order for Fern", kind)
+    assert table.battle.plan.action_of("Fern").willpower
+    table.battle = duel(fern={"willpower": 5})
+    for kind in ("Aim", "Attack"):
+        ana.use("Order for Fern", kind)
+    assert not table.battle.plan.action_of("Fern").willpower
