@@ -271,6 +271,6 @@ def _condition_edited(old: Condition, new: Condition) -> str:
 
 def _editable_values(state: State, one: Combatant) -> dict[str, object]:
     values = dict(sheets.sheet_of(state, one))
-    for key in (*edits.COUNTS, *edits.FLAGS):
+    for key in (*edits.COUNTS, *edits.FLAGS, *(() if one.is_unit else edits.ESSENCE)):
         values[key] = one.hull if key == "hull_health" else getattr(one, key)
     return values

@@ -176,10 +176,10 @@ class Guests:
             if not self._fits(guest, page.player):
                 self._turn_away(guest, WRONG_KEY)
         self._pages = {player: page for player, page in self._pages.items() if player in play.seats}
-        if self._battle is not play.battle:  # dice typed for one battle are no good in the next
+        if self._battle is not play.battle:
             self._battle = play.battle
             for page in self._pages.values():
-                page.dice.restore(())
+                page.leave_battle()
         for _ in self._pages:  # one player's answer can bring up a roll that another has typed ahead
             if not any([page.take_held() for page in self._pages.values()]):
                 break

@@ -30,6 +30,10 @@ def plan_of(plan: o.Plan, names: Collection[str]) -> o.Plan:
     return o.Plan(*(tuple(each for each in part if each.name in names) for part in plan))  # type: ignore[arg-type]
 
 
+def _changed(names: Collection[str], before: o.Plan, after: o.Plan) -> list[str]:
+    return [name for name in names if plan_of(before, [name]) != plan_of(after, [name])]
+
+
 class Play:
     """Whoever changes it holds the lock of the battle's journal. `changed` may be called from any thread."""
 
@@ -42,23 +46,26 @@ class Play:
         self.also_secret: frozenset[str] = frozenset()
         self.changed, self._sights = changed, dict[tuple[str, EnemySheets], Sight]()
         self.unsubscribe: Callable[[], None] = lambda: None
+        self.stunts: tuple[Stunt, ...] = ()
         self.follow(battle)
 
     def follow(self, battle: Battle) -> None:
         self.unsubscribe()
         self.battle, self._tick = battle, battle.tick
         self.ready: frozenset[str] = frozenset()
-        self.stunts: tuple[Stunt, ...] = ()
-        self.missed: tuple[Stunt, ...] = ()  # those still waiting when the last tick was played
+        self.missed, self.stunts = self._waiting(), ()  # the missed were waiting when their tick or battle was left
         self._before_award: dict[Stunt, o.Plan] = {}
         self._stunts_of_tick: dict[int, tuple[Stunt, ...]] = {}  # for Undo and Redo to come back to
         self._plan = battle.plan  # as the players know it
         self.overruled: dict[str, list[str]] = {}  # by player, those whose orders have changed without him
         self.unsubscribe = battle.subscribe(self._moved)
 
+    def _waiting(self) -> tuple[Stunt, ...]:
+        return tuple(each for each in self.stunts if each.dice is None)
+
     def _moved(self) -> None:
         if self._tick != self.battle.tick:
-            self.missed = tuple(each for each in self.stunts if each.dice is None)
+            self.missed = self._waiting()
             self._stunts_of_tick[self._tick] = self.stunts
             self._tick, self.ready, self.overruled = self.battle.tick, frozenset(), {}
             self.stunts = self._stunts_of_tick.pop(self._tick, ())
@@ -70,11 +77,10 @@ class Play:
         self.changed()
 
     def _note_overruled(self) -> None:
-        """A player was ready with the orders that he gave, so he is asked again if Undo or anyone changes them."""
+        """A player was ready with the orders that he saw, so he is asked again if Undo or anyone changes them."""
         for player in self.seats:
             own = seating.commanded(self.seats, player, self.battle.journal.frame.entry)
-            given = {name: plan for name in own if (plan := plan_of(self._plan, [name])) != o.NO_PLAN}
-            if names := [name for name in given if given[name] != plan_of(self.battle.plan, [name])]:
+            if names := _changed(own, self._plan, self.battle.plan):
                 self.overruled[player] = names
                 self.ready -= {player}
 
@@ -110,7 +116,7 @@ class Play:
         a secret. The tick makes void any that a secret forbids.
         """
         battle = self.battle
-        names = [name for name in self.commanded(player) if plan_of(before, [name]) != plan_of(after, [name])]
+        names = _changed(self.commanded(player), before, after)
         if not names:
             return
         if battle.pending:

@@ -41,7 +41,7 @@ class SeatPage:
         self._battle = battle = SeatBattle(self._answer)
         self._message, self._rule, self._guided = "", "", False
         self._dialog: Dialog | None = None
-        self._stamp, self._filled_in = "", False
+        self._stamp, self._filled_in, self._message_tick = "", False, 0
         self._editor, self.dice = OrderEditor(battle), RealDice(battle)
         self._catch_up()
         self.dice.skip_idle = False  # the real battle does
@@ -69,7 +69,7 @@ class SeatPage:
                 )
             self._stamp, self._dialog = self._sight.stamp, None
         if names := self._play.overruled.pop(self.player, None):
-            self.refuse(f"The Storyteller has changed or undone your orders for {listing(names)}. Look them over.")
+            self.refuse(f"The Storyteller changed the orders for {listing(names)}.")
         if names := self._editor.drop_refused(all_of_them=self._battle.rolling):
             late = f"The battle moved on before your refused orders for {listing(names)} were mended."
             self.refuse(f"{late} They were dropped, and the last orders that were taken stand.")
@@ -84,7 +84,14 @@ class SeatPage:
         self._catch_up()
 
     def refuse(self, reason: str) -> None:
-        self._message, self._drawn_from = reason, ()
+        self._message, self._message_tick, self._drawn_from = reason, self._battle.tick, ()
+
+    def leave_battle(self) -> None:
+        """Dice typed for one battle are no good in the next, and nor is what he was told."""
+        lost = "The Storyteller has opened another battle, so your roll was dropped." if self.dice.holding else ""
+        self.dice.restore(())
+        self._catch_up()
+        self.refuse(lost)
 
     def serve(self, panel: str, call: list[Any], stamp: str) -> None:
         """Do what a control asks, unless it was used on an earlier state of the battle."""
@@ -254,6 +261,8 @@ class SeatPage:
 
     def _draw_overlay(self) -> None:
         common, dialog, message = macros("common"), self._dialog, self._message
+        if message and self._message_tick != self._battle.tick:  # it waits to be read, but must not pass for news
+            message = f"On tick {self._message_tick}: {message}"
         rule = explain.entry(self._rule) if self._rule else None
         self._overlay.show_keyed(
             {

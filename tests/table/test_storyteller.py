@@ -371,7 +371,7 @@ def test_a_ready_player_is_asked_again_when_her_order_is_changed_or_undone(overr
     ana.use("Ready")
     assert (table.ready, ana.text("overlay")) == (["Ana"], "")
     overrule(battle)
-    assert (table.ready, "undone your orders for Fern" in ana.text("overlay")) == ([], True)
+    assert (table.ready, "changed the orders for Fern" in ana.text("overlay")) == ([], True)
 
 
 def test_an_order_set_aside_comes_back_in_its_own_battle_only():
@@ -386,3 +386,29 @@ def test_an_order_set_aside_comes_back_in_its_own_battle_only():
     for kind in ("Aim", "Attack"):
         ana.use("Order for Fern", kind)
     assert not table.battle.plan.action_of("Fern").willpower
+
+
+def test_a_player_with_no_order_is_told_of_one_and_the_news_is_dated_once_its_tick_has_gone():
+    table = invited(mc.BattleStepper(battle := duel()))
+    ana = Player(table, "Ana")
+    battle.order("Fern", mc.Inactive())
+    assert ana.text("overlay").startswith("The Storyteller changed the orders for Fern.")
+    battle.step()
+    assert ana.text("overlay").startswith("On tick 0: The Storyteller changed")
+    table.battle = duel()
+    assert not ana.text("overlay")
+
+
+def test_a_player_is_told_of_the_roll_and_the_stunt_that_another_battle_drops():
+    table = invited(mc.BattleStepper(duel(manual={"Town"}, manual_kinds={"attack"})))
+    ana = Player(table, "Ana")
+    ana.use("Stunt for Fern", "Off the parapet")
+    ana.use("Successes of Fern", "4")
+    table.battle = duel()
+    assert ("your roll was dropped" in ana.text("overlay"), "Off the parapet" in ana.text("orders")) == (True, True)
+
+
+def test_a_player_sees_an_edit_of_her_motes():
+    table = invited(mc.BattleStepper(battle := duel(fern={"personal_motes": 10})))
+    battle.edit("Fern", motes=4)
+    assert "edits Fern: motes 4" in Player(table, "Ana").text("log")

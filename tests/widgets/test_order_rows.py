@@ -3,7 +3,7 @@
 import pytest
 
 import exalted_mc as mc
-from tests.rules.kit import led, scenario, solo
+from tests.rules.kit import SWORD, led, scenario, solo
 from tests.widgets.using import text, use
 
 ROW = '[aria-label="Orders of Red"]'
@@ -110,3 +110,9 @@ def test_a_spell_strikes_the_same_enemies_when_one_of_them_becomes_its_main_targ
     stepper.battle.order("Red", mc.Sorcery(target="Blue", targets=["Blue 2"], damage=3))
     use(stepper, "Target", "Blue 2", within=ROW)
     assert stepper.battle.plan.action_of("Red") == mc.Sorcery(target="Blue 2", targets=["Blue"], damage=3)
+
+
+@pytest.mark.parametrize(("yards", "said"), [(900, True), (20, False)])
+def test_a_players_row_says_why_it_has_no_attack(yards, said):
+    stepper = stepper_of(solo("Red", player="Ana", position=(0, 0), weapons=[SWORD]), led("Blue", position=(0, yards)))
+    assert ("No enemy to attack. " in text(stepper, ROW)) == said
