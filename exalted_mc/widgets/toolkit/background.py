@@ -1,7 +1,21 @@
 """Work that must never delay a click."""
 
+import atexit
 import threading
 from collections.abc import Callable
+from weakref import WeakKeyDictionary
+
+_RUNNING = WeakKeyDictionary[threading.Thread, threading.Event]()
+
+
+@atexit.register
+def _stop_all() -> None:
+    """Python may abort if it ends while a thread is in compiled code."""
+    running = dict(_RUNNING)
+    for stop in running.values():
+        stop.set()
+    for thread in running:
+        thread.join(timeout=2)
 
 
 class BackgroundJob:
@@ -27,6 +41,7 @@ class BackgroundJob:
 
         self._thread = threading.Thread(target=run, daemon=True)
         self._thread.start()
+        _RUNNING[self._thread] = stop
 
     def stop(self) -> None:
         self._stop.set()
