@@ -108,9 +108,9 @@ class PartMenu(Menu):
         return self._flurry | {"actions": [*actions[: self._part], action, *actions[self._part + 1 :]]}
 
     def _fitting(self, kind: type[o.Order]) -> Iterator[o.Order]:
-        for keys in (
-            legal.candidates(self.state, self.state[self.name], kind) if issubclass(kind, flurry.ALLOWED) else ()
-        ):
+        if not issubclass(kind, flurry.ALLOWED):
+            return
+        for keys in legal.candidates(self.state, self.state[self.name], kind):
             if self.allows({"order": kind.__name__, **keys}):
                 yield kind.parse(keys)
 

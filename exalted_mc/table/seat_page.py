@@ -263,12 +263,12 @@ class SeatPage:
         common, dialog, message = macros("common"), self._dialog, self._message
         if message and self._message_tick != self._battle.tick:  # it waits to be read, but must not pass for news
             message = f"On tick {self._message_tick}: {message}"
+        drawn = dialog and common.dialog(dialog.title, dialog.body(), message, dialog.buttons, "close", "escape")
         rule = explain.entry(self._rule) if self._rule else None
         self._overlay.show_keyed(
             {
                 "banner": common.banner(message, "bad") if message and not dialog else None,
-                "dialog": dialog
-                and common.dialog(dialog.title, dialog.body(), message, dialog.buttons, "close", "escape"),
+                "dialog": drawn,
                 "rule": rule and common.dialog(*rule, "", (), "close rule"),
             }
         )
