@@ -148,7 +148,9 @@ class OrderRows:
                 shown for place, line in enumerate(lines or [Line({})]) for shown in self._line(one, place, line)
             ],
             "count": len(lines),
-            "no_attack": _why_no_attack(state, plan, one) if row["who"] and not odds.targets else "",
+            "no_attack": _why_no_attack(state, plan, one)
+            if row["who"] and not (odds.targets or plan.action_of(name))
+            else "",
             "spells": offers.spells(state, plan, name),
             "casting": [line.data.get("spell") for line in lines],
             "also": self._editor.menu(name).kinds() if given and not refused else [],
@@ -237,14 +239,14 @@ def _why_lapsed(state: State, plan: o.Plan, name: str, order: o.Order) -> str:
 
 def _why_no_attack(state: State, plan: o.Plan, one: Combatant) -> str:
     """Why the menu of someone who is due has no enemy to attack."""
-    menu, given = Menu(state, plan, one.name, plan.action_of(one.name)), orders_of(plan, one.name)
+    menu, given = Menu(state, plan, one.name), orders_of(plan, one.name)
     if state.in_ranks(one) and o.Attack not in state.ruleset.acts_inside.get(one.post or "", ()):
         return "" if any(isinstance(order, o.LeaveUnit) for order in given) else "To attack, she must leave her unit."
     enemies = legal.names_for(state, one)["target"]
     if not (enemies and state.due(one)) or any(order.plain()["target"] in enemies for order in menu.orders(o.Attack)):
         return ""
     nearest = min(enemies, key=lambda name: reach.distance(state, one, state[name]))
-    return f"No enemy to attack. {_why_lapsed(state, menu.plan, one.name, o.Attack(nearest))}"
+    return f"No enemy to attack. {_why_lapsed(state, plan, one.name, o.Attack(nearest))}"
 
 
 def _who(state: State, one: Combatant, players: Mapping[str, str]) -> str:

@@ -7,7 +7,8 @@ from markupsafe import Markup
 
 from exalted_mc import limits
 from exalted_mc.battle import Battle
-from exalted_mc.battle.dice import RollKey
+from exalted_mc.battle.dice import Answer, RollKey
+from exalted_mc.battle.history import Frame
 from exalted_mc.engine.dice import Roll
 from exalted_mc.english import count
 from exalted_mc.errors import ExaltedError, OrderError
@@ -44,6 +45,12 @@ def _mistake(box: Box, text: str) -> str:
     except ExaltedError as error:
         return str(error)
     return ""
+
+
+def _typed_for_another_pool(frame: Frame) -> Answer | None:
+    """What had been typed for the pending roll, before a correction changed its pool."""
+    answers = reversed(frame.task.answers) if frame.task else ()
+    return next((each for each in answers if each.key == frame.key and each.successes is not None), None)
 
 
 class RealDice:
@@ -105,7 +112,7 @@ class RealDice:
 
     def need_readable(self) -> None:
         for box, text in self._held.items():
-            if box.tick == self.battle.tick and (mistake := _mistake(box, text)):
+            if box.tick == self.battle.tick and box in self._in_rows and (mistake := _mistake(box, text)):
                 raise OrderError(f"The roll of {box.name} cannot be taken. {mistake}")
 
     def take_held(self) -> None:
@@ -190,7 +197,8 @@ class RealDice:
             key, one = str(battle.journal.frame.key), state.combatants.get(roll.unit)
             colour = clock.token(state, state.sides, one).colour if one else theme.NEUTRAL
             may_defend = not for_player and roll.target in state.combatants  # a gate cannot
-            parts["pending"] = drawn.pending(roll, key, colour, explain.roll(roll), self._refused.get(key), may_defend)
+            refused, earlier = self._refused.get(key), _typed_for_another_pool(battle.journal.frame)
+            parts["pending"] = drawn.pending(roll, key, colour, explain.roll(roll), refused, earlier, may_defend)
         for box, text in self._held.items():
             waiting = bool(rolling or battle.pending) and box in self._in_rows
             one = state.combatants.get(box.name)

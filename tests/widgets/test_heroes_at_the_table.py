@@ -272,3 +272,19 @@ def test_with_real_dice_she_rolls_the_dice_that_she_buys_for_a_defence():
     use(stepper, "Excellency of Kestrel against Ash", "3")
     use(stepper, "Step")
     assert (stepper.battle.pending.kind, stepper.battle.pending.dice) == ("defence", 3)
+
+
+def test_a_damage_roll_whose_pool_a_correction_changes_is_named_as_it_is_asked_for_again():
+    use(stepper := duel(manual=True), "Step")
+    for successes in ("4", "3"):  # 1 over DV 3, so Strength 2 + Sword 4 + 1 dice of damage
+        use(stepper, "Successes", successes)
+    use(stepper, "Correct the attack roll of Kestrel", "5")
+    assert stepper.battle.pending.dice == 8
+    assert "The 3 typed for 7 dice is not used" in text(stepper, ".emc-pending")
+
+
+def test_a_mistyped_roll_stops_nothing_once_the_program_rolls():
+    use(stepper := duel(manual=True), "Successes of Kestrel", "55")
+    use(stepper, "Dice", "The program rolls")
+    use(stepper, "Step")
+    assert stepper.battle.tick == 1

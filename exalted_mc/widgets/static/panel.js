@@ -195,6 +195,7 @@ function render({ model, el }, views) {
     const node = event.target;
     if (event.key === "Enter" && node.matches("[data-rule]")) (event.preventDefault(), node.click());
     if (node.matches("[role=tab]")) ({ ArrowLeft: node.previousElementSibling, ArrowRight: node.nextElementSibling })[event.key]?.focus();
+    if (event.key === "Escape" && node.name === "successes") node.blur(); // or JupyterLab's next keys would be a roll
     // After picking a target, typing a number goes straight to the box for its roll.
     if (/^\d$/.test(event.key) && node.matches("select, button")) node.closest("[data-digits]")?.querySelector("[name=successes]")?.focus();
     if (event.key === "Enter" && node.matches(TYPED) && !node.matches("textarea") && !event.isComposing) {
