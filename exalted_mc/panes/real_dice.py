@@ -8,7 +8,7 @@ from markupsafe import Markup
 from exalted_mc import limits
 from exalted_mc.battle import Battle
 from exalted_mc.battle.dice import Answer, RollKey
-from exalted_mc.battle.history import Frame
+from exalted_mc.battle.history import Entry, Frame
 from exalted_mc.engine.dice import Roll
 from exalted_mc.english import count
 from exalted_mc.errors import ExaltedError, OrderError
@@ -62,6 +62,7 @@ class RealDice:
         self._in_rows: set[Box] = set()
         self._refused: dict[str, tuple[str, str]] = {}  # what was typed for a roll, and why it was not taken
         self._unfolded = False
+        self._went_back: tuple[Entry | None, int] = None, 0  # where a correction left the battle, and from which tick
         self.handlers: dict[str, Handler] = {
             "hold": lambda *sent: self._hold(Box(*sent[:-1]), sent[-1]),
             "discard": lambda *box: self._hold(Box(*box), ""),
@@ -172,7 +173,10 @@ class RealDice:
             if (successes, botch) != made.result[:2]:
                 self.battle.correct(made.roll.unit, made.roll.kind, successes, nth=made.nth, botch=botch)
 
+        tick = self.battle.tick
         self._trying(key, text, correct)
+        if self.battle.tick < tick and not self.battle.pending:
+            self._went_back = self.battle.journal.frame.entry, tick
 
     def _trying(self, key: str, text: str, action: Callable[[], None]) -> None:
         self._refused.pop(key, None)
@@ -213,4 +217,6 @@ class RealDice:
         # Listing the rolls plays their tick again, so the program's own are listed only on request.
         rolls = battle.latest_rolls() if battle.journal.dice.manual or self._unfolded else []
         listed = [(made, self._refused.get(str(made.key))) for made in rolls if made.typed or self._unfolded]
-        return self.waiting() | {"made": macros("rolls").made(listed, bool(battle.pending), self._unfolded)}
+        (entry, tick), drawn = self._went_back, macros("rolls")
+        note = drawn.went_back(tick, battle.tick) if entry is battle.journal.frame.entry else None
+        return self.waiting() | {"went back": note, "made": drawn.made(listed, bool(battle.pending), self._unfolded)}

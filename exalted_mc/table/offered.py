@@ -1,15 +1,18 @@
 """A page may send only what one of its own controls would. That is what keeps a seat to its own part."""
 
 import json
-from typing import Any
+from typing import Annotated, Any
 
 from bs4 import BeautifulSoup, Tag
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
+from exalted_mc import limits
 from exalted_mc.model.base import Degrees, Name, Point
 from exalted_mc.table.board import PlainPanel
 
-_DRAGS: dict[str, TypeAdapter[Any]] = {
+_Count = Annotated[int, Field(ge=0, le=10 * limits.DICE)]
+_ARGUMENTS: dict[str, TypeAdapter[Any]] = {
+    "hold": TypeAdapter(tuple[int, str, str, _Count, _Count, str]),
     "drop": TypeAdapter(tuple[Name, Point, Name | None]),
     "turn": TypeAdapter(tuple[Name, Degrees]),
 }
@@ -22,13 +25,16 @@ def is_offered(panel: PlainPanel, call: list[Any]) -> bool:
     if call == ["enter"]:
         return bool(page.select("[data-enter]"))
     if call[0] in ("drop", "turn"):
-        return "drop" in panel.handlers and _is_drag(call)
+        return "drop" in panel.handlers and _is_valid(call)
+    if call[0] == "hold":  # its pool may have changed as he typed, and the page will then say so
+        boxes = [json.loads(str(node["data-do"]))[:4] for node in page.select("input[data-do]")]
+        return call[:4] in boxes and _is_valid(call)
     return any(_sends(node, call) for node in page.select("[data-do]:not([disabled])"))
 
 
-def _is_drag(call: list[Any]) -> bool:
+def _is_valid(call: list[Any]) -> bool:
     try:
-        _DRAGS[call[0]].validate_json(json.dumps(call[1:]), strict=True)
+        _ARGUMENTS[call[0]].validate_json(json.dumps(call[1:]), strict=True)
     except ValidationError:
         return False
     return True

@@ -99,12 +99,15 @@ def starting_place(state: State, one: Combatant) -> Place:
 
 
 def free_place(state: State, one: Combatant) -> Place:
-    """Somewhere clear to put a newcomer: east of everyone, and level with its own side."""
-    friends_first = sorted(state, key=lambda other: other.side != one.side)
-    places = [other.position for other in friends_first if other.position and not other.gone] or [(0, 0)]
-    east, north = max(x for x, _ in places), places[0][1]
-    east += 3 * max(reach.radius(state, other) for other in state)
-    return _on_open_ground(state, one, (round(east), round(north)))
+    """Somewhere clear to put a newcomer: beside a friend, with no wall between them, or else east of everyone."""
+    placed = [(other.position, other.side) for other in state if other.position and not other.gone]
+    places, gap = [place for place, _ in placed] or [(0, 0)], 3 * max(reach.radius(state, other) for other in state)
+    for x, y in (place for place, side in placed if side == one.side):
+        for spot in ((x, y - gap), (x, y + gap), (x - gap, y), (x + gap, y)):
+            is_clear = all(dist(spot, place) > 0.9 * gap for place in places)
+            if is_clear and not terrain.is_barred(state, one, (x, y), spot):
+                return _on_open_ground(state, one, (round(spot[0]), round(spot[1])))
+    return _on_open_ground(state, one, (round(max(x for x, _ in places) + gap), round(places[0][1])))
 
 
 def _ranks(state: State, one: Combatant) -> Ranks | None:

@@ -65,7 +65,7 @@ class Table:
     def tab(self, title):
         tab = self.page.locator(".emc").get_by_role("tab", name=title, exact=True).first
         tab.click()
-        expect(tab).to_have_class(re.compile("lm-mod-current"))
+        expect(tab).to_have_attribute("aria-selected", "true")
 
     def log(self):
         return self.page.locator(".emc-log")

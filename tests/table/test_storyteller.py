@@ -412,3 +412,12 @@ def test_a_player_sees_an_edit_of_her_motes():
     table = invited(mc.BattleStepper(battle := duel(fern={"personal_motes": 10})))
     battle.edit("Fern", motes=4)
     assert "edits Fern: motes 4" in Player(table, "Ana").text("log")
+
+
+def test_a_roll_typed_for_a_pool_that_has_just_changed_is_listed_as_not_used():
+    ana = Player(invited(mc.BattleStepper(duel(manual={"Town"}, manual_kinds={"attack"}))), "Ana")
+    typed = ana.call_for("Successes of Fern", "4")
+    ana.table.battle.order("Fern", mc.Attack("Ogre", stunt=2))
+    ana.use("Dismiss")
+    assert ana.send(*typed) == ""
+    assert "5 dice: not used, as the pool is now 7 dice" in ana.text("rolls")

@@ -203,3 +203,10 @@ def test_a_defender_is_placed_within_the_walls():
     assert len(set(places)) == 4
     wall = shapely.Polygon(siege.conditions[0].area)
     assert min(wall.distance(shapely.Point(place)) for place in places) > 10
+
+
+def test_a_latecomer_is_placed_beside_its_own_side_and_outside_the_walls():
+    siege = mc.example("siege")
+    table = Map(siege.replace(units=[*siege.units, mc.Unit(name="Tower", side="Horde", magnitude=2)]))
+    table.send("place", "Tower")
+    assert table.battle["Tower"].position[0] < 0  # the town lies east of its gate, at 0

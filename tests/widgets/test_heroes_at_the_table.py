@@ -288,3 +288,14 @@ def test_a_mistyped_roll_stops_nothing_once_the_program_rolls():
     use(stepper, "Dice", "The program rolls")
     use(stepper, "Step")
     assert stepper.battle.tick == 1
+
+
+def test_a_correction_that_takes_the_battle_back_says_so():
+    stepper = duel(first_ticks=(0, 9), manual=True)
+    stepper.battle.edit("Ash", health=2)
+    use(stepper, "Step")
+    for successes in ("4", "1"):
+        use(stepper, "Successes", successes)
+    use(stepper, "Step")
+    use(stepper, "Correct the damage roll of Kestrel", "2")
+    assert "gone back from tick 2 to tick 1" in text(stepper)

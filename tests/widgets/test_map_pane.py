@@ -146,10 +146,10 @@ def test_only_the_token_that_changed_is_a_new_part(table):
     assert [key for key in after if after[key] != before[key]] == ["piece Mob"]
 
 
-def test_a_newcomer_is_placed_clear_of_everyone_and_level_with_its_side():
+def test_a_newcomer_is_placed_clear_of_everyone_and_beside_a_friend():
     table = Map(FIELD.replace(units=[*FIELD.units, army("Late", "Rebels", None)]))
     use(table.drawn(), "Place Late")
-    assert table.battle["Late"].position == (375, 150)  # three reaches of 25 yards east of the Pikes
+    assert table.battle["Late"].position == (0, 75)  # three reaches of 25 yards south of the Mob
 
 
 def test_looking_back_offers_no_drag_and_shows_no_orders(table):
