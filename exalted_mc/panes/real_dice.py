@@ -204,11 +204,12 @@ class RealDice:
             refused, earlier = self._refused.get(key), _typed_for_another_pool(battle.journal.frame)
             parts["pending"] = drawn.pending(roll, key, colour, explain.roll(roll), refused, earlier, may_defend)
         for box, text in self._held.items():
-            waiting = bool(rolling or battle.pending) and box in self._in_rows
+            in_a_row = box.tick == battle.tick and box in self._in_rows
+            waiting = bool(rolling or battle.pending) and in_a_row
             one = state.combatants.get(box.name)
             old_news = one and max(one.acted, state.outermost(one).acted) > box.tick
-            if waiting or not (box in self._in_rows or old_news):
-                now = next((each.dice for each in self._in_rows if each[:3] == box[:3]), None)
+            if waiting or not (in_a_row or old_news):
+                now = next((each.dice for each in self._in_rows if each[:3] == box[:3] and each != box), None)
                 parts[f"held {box}"] = drawn.held(box, text, waiting, _mistake(box, text), now)
         return parts
 

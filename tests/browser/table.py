@@ -66,6 +66,7 @@ class Table:
         tab = self.page.locator(".emc").get_by_role("tab", name=title, exact=True).first
         tab.click()
         expect(tab).to_have_attribute("aria-selected", "true")
+        expect(self.page.locator(".emc-panel[aria-busy]")).to_have_count(0)
 
     def log(self):
         return self.page.locator(".emc-log")

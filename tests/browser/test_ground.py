@@ -70,7 +70,9 @@ def test_a_wall_is_drawn_and_reshaped_and_a_unit_goes_round_it(visit):
     settle(page)
     assert len(corners(gate)) == 3
 
-    page.get_by_role("tab", name="Battle").click()
+    Table(page).tab("Battle")
+    expect(page.locator(".emc-stepper .emc-counter").first).to_be_visible()
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")  # it is laid out
     table = Table(page.locator(".emc-stepper"))
     start, end = table.middle("Lancers"), table.middle("Mob")
     page.mouse.move(*start)

@@ -299,3 +299,12 @@ def test_a_correction_that_takes_the_battle_back_says_so():
     use(stepper, "Step")
     use(stepper, "Correct the damage roll of Kestrel", "2")
     assert "gone back from tick 2 to tick 1" in text(stepper)
+
+
+def test_a_restored_roll_of_an_earlier_tick_is_not_said_to_be_waiting():
+    stepper = duel(first_ticks=(1, 2), manual=True)
+    for _ in range(2):
+        use(stepper, "Step")
+    screen_of(stepper).held = [[0, "Ash", "attack", 6, 12, "4"]]
+    assert stepper.battle.pending
+    assert text(stepper, ".emc-held small") == "attack, 6 dice: not used on tick 0"
