@@ -23,6 +23,11 @@ def successes(number: int) -> str:
     return count(number, "success", "successes")
 
 
+def whole_yards(distance: float) -> str:
+    """Any distance at all is told as a yard or more."""
+    return count(max(1, round(distance)), "yard")
+
+
 def listing(names: Sequence[str]) -> str:
     """The names as in "A, B and C"."""
     if len(names) < 2:

@@ -221,7 +221,9 @@ class Redactor:
             if any(self._is_own(entry.state, name) for name in parties) and not self.refers_to_unseen(parties):
                 is_enemy = partial(self._names_enemy, entry.state)
                 pending = veil.roll(whole.pending, is_enemy) if self.veiled else whole.pending
-                frame = frame._replace(task=Task(whole.task.verb), pending=pending, key=whole.key)
+                is_ours = self._is_own(entry.state, whole.pending.unit)
+                typed_before = tuple(each for each in whole.task.answers if is_ours and each.key == whole.key)
+                frame = frame._replace(task=Task(whole.task.verb, answers=typed_before), pending=pending, key=whole.key)
         dice = DiceSource(0, self.without_unseen(journal.dice.manual, False), journal.dice.manual_kinds)
         if id(began := battle.scenario) not in self._copies:
             *_, first = whole.entry.back()

@@ -7,7 +7,7 @@ from exalted_mc.engine.actions import Strike
 from exalted_mc.engine.costs import Cost
 from exalted_mc.engine.events import Kind, Line
 from exalted_mc.engine.state import Combatant
-from exalted_mc.english import count, listing, successes
+from exalted_mc.english import count, listing, successes, whole_yards
 from exalted_mc.model import Crowd, Goal
 
 # The clock
@@ -171,7 +171,7 @@ def moves(one: Combatant, order: o.Move, yards: int, barrier: str | None) -> Lin
 
 
 def closes(name: str, target: str, yards: float) -> Line:
-    return Line("move", name, f"{name} moves {count(max(1, round(yards)), 'yard')} to reach {target}.", target)
+    return Line("move", name, f"{name} moves {whole_yards(yards)} to reach {target}.", target)
 
 
 def loses_footing(name: str) -> Line:

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from exalted_mc.battle import Battle
+from exalted_mc.errors import ExaltedError
 from exalted_mc.views.timeline import Page
 
 Handler = Callable[..., object]
 # Given a CSS class and handlers by their verbs, it makes something with `show` and `show_keyed`, as `Panel` has.
 MakePanel = Callable[..., Any]
-UNAPPLIED = "What you filled in has not been applied. Close it again to cancel."
 
 
 class Scene(NamedTuple):
@@ -43,3 +43,15 @@ class Dialog(NamedTuple):
     buttons: Mapping[str, Callable[[], object]] = {}
     handlers: Mapping[str, Handler] = {}
     tools: Mapping[str, Callable[[], object]] = {}
+
+
+class EscapeGuard:
+    """Esc and × do not say Cancel, so one press does not drop a dialog that has been filled in."""
+
+    def __init__(self) -> None:
+        self.filled_in = False
+
+    def warn_once(self) -> None:
+        if self.filled_in:
+            self.filled_in = False
+            raise ExaltedError("What you filled in has not been applied. Close it again to cancel.")

@@ -1,12 +1,10 @@
 """The orders pane: a row for each combatant who will do anything on this tick, with its odds."""
 
 from collections.abc import Iterator, Mapping
-from math import dist
 from typing import Any
 
 from markupsafe import Markup
 
-from exalted_mc import tactics
 from exalted_mc.analysis.odds import offers
 from exalted_mc.analysis.odds.preview import Preview, preview
 from exalted_mc.battle import Battle, legal
@@ -14,32 +12,22 @@ from exalted_mc.battle.choices import Data, Menu, PartMenu, is_stored_spell, key
 from exalted_mc.engine import orders as o
 from exalted_mc.engine.actions import PlannedAction
 from exalted_mc.engine.dice import Roll
-from exalted_mc.engine.state import Combatant, State
-from exalted_mc.english import count
+from exalted_mc.engine.state import Combatant
 from exalted_mc.errors import ExaltedError
+from exalted_mc.panes import row_words
 from exalted_mc.panes.advising import Adviser
 from exalted_mc.panes.base import Handler
 from exalted_mc.panes.defending import open_offers
 from exalted_mc.panes.form import Form
 from exalted_mc.panes.order_editor import Line, OrderEditor
 from exalted_mc.panes.real_dice import RealDice
-from exalted_mc.rules.common import characters, movement, reach
-from exalted_mc.rules.common.declaring import DECLARATION_ORDERS, declaration_order, with_order
-from exalted_mc.views import clock, controls, explain, ground
+from exalted_mc.rules.common.declaring import DECLARATION_ORDERS, declaration_order
+from exalted_mc.views import clock, explain
 from exalted_mc.views.html import macros
 from exalted_mc.views.offers import parts as offer_parts
 
 MOST_OPEN = 5  # with more rows than this, each is one sentence until it is opened
 MOST_PICKS = 6  # with more enemies than this, a spell's further targets are folded away
-
-
-def describe(order: o.Order) -> str:
-    if isinstance(order, o.Flurry):
-        return f"Flurry: {', '.join(map(describe, order.actions))}"
-    if isinstance(order, o.Turn):
-        return f"Turn to face {order.facing:.0f}°"
-    words = " ".join([order.title(), *(controls.spelt(getattr(order, key)) for key in order.positional)]).strip()
-    return f"{words} (called shot)" if isinstance(order, o.Attack) and order.called_shot else words
 
 
 class OrderRows:
@@ -103,7 +91,7 @@ class OrderRows:
         names = [] if self.battle.over else [one.name for one in declaration_order(state, self._declaring)]
         if any(one.window for one in state):  # a tactic may break off its Guard to join a coordinated attack
             names += [one.name for one in state if one.fighting and preview(state, plan, one.name).acts]
-        names += [] if self.battle.over else [one.name for one in state if sets_off_unasked(state, one)]
+        names += [] if self.battle.over else [one.name for one in state if row_words.sets_off_unasked(state, one)]
         names += [*self._opened, *(given.name for given in (*plan.actions, *plan.free))]
         names += [defence.name for defence in plan.defences]
         names += [one.name for one in state if self._editor.refused(one.name)]
@@ -114,15 +102,15 @@ class OrderRows:
         odds, refused, given = preview(state, plan, name), self._editor.refused(name), orders_of(plan, name)
         steps = [step for turn in odds.acts for _, step in turn.action.steps(turn.order)]
         rolls: list[Roll] = [roll for step in steps for roll in ([step.strike.roll] if step.strike else step.rolls)]
-        closing, moves = _closing(one, steps), any(isinstance(turn.order, o.Move) for turn in odds.acts)
+        closing, moves = row_words.closing(one, steps), any(isinstance(turn.order, o.Move) for turn in odds.acts)
         row = {
             "token": clock.token(state, state.sides, one),
-            "who": _who(state, one, self._players),
+            "who": row_words.who(state, one, self._players),
             "price": offers.price(state, plan, offers.costs_of_acts(state, plan, name)),
-            "summary": ", then ".join(describe(turn.order) for turn in odds.acts),
+            "summary": ", then ".join(row_words.describe(turn.order) for turn in odds.acts),
             "odds": odds,
             "closing": closing,
-            "going": closing or ("" if moves else _going(state, one)),
+            "going": closing or ("" if moves else row_words.going(state, one)),
             "met_by": [
                 f"{offer.defender} will use {offer.by_spending}"
                 for offer in self._offers
@@ -148,13 +136,13 @@ class OrderRows:
                 shown for place, line in enumerate(lines or [Line({})]) for shown in self._line(one, place, line)
             ],
             "count": len(lines),
-            "no_attack": _why_no_attack(state, plan, one)
+            "no_attack": row_words.why_no_attack(state, plan, one)
             if row["who"] and not (odds.targets or plan.action_of(name))
             else "",
             "spells": offers.spells(state, plan, name),
             "casting": [line.data.get("spell") for line in lines],
             "also": self._editor.menu(name).kinds() if given and not refused else [],
-            "lapsed": [(describe(order), _why_lapsed(state, plan, name, order)) for order in lapsed],
+            "lapsed": [(row_words.describe(order), row_words.why_lapsed(state, plan, name, order)) for order in lapsed],
             "rolls": [explain.roll(roll) for roll in rolls],
             "attacks": [] if refused else odds.targets,
         }
@@ -227,56 +215,3 @@ def _purchase(menu: Menu, data: Data, part: int | None) -> offers.Purchase | Non
     except ExaltedError:  # something else in the line is mistyped
         return None
     return offers.purchase(menu.state, menu.plan, menu.name, order, part)
-
-
-def _why_lapsed(state: State, plan: o.Plan, name: str, order: o.Order) -> str:
-    try:
-        with_order(state, plan, name, order)
-    except ExaltedError as error:
-        return str(error)
-    return ""
-
-
-def _why_no_attack(state: State, plan: o.Plan, one: Combatant) -> str:
-    """Why the menu of someone who is due has no enemy to attack."""
-    menu, given = Menu(state, plan, one.name), orders_of(plan, one.name)
-    if state.in_ranks(one) and o.Attack not in state.ruleset.acts_inside.get(one.post or "", ()):
-        return "" if any(isinstance(order, o.LeaveUnit) for order in given) else "To attack, she must leave her unit."
-    enemies = legal.names_for(state, one)["target"]
-    if not (enemies and state.due(one)) or any(order.plain()["target"] in enemies for order in menu.orders(o.Attack)):
-        return ""
-    nearest = min(enemies, key=lambda name: reach.distance(state, one, state[name]))
-    return f"No enemy to attack. {_why_lapsed(state, plan, one.name, o.Attack(nearest))}"
-
-
-def _who(state: State, one: Combatant, players: Mapping[str, str]) -> str:
-    """The player whose turn this is, and the unit that she is in."""
-    hero = characters.leading(state, one)
-    player = players.get(one.name) or (players.get(hero.name, hero.person.player) if hero else None)
-    return ", ".join(filter(None, (player, one.host and f"in {one.host}")))
-
-
-def _closing(one: Combatant, steps: list[PlannedAction]) -> str:
-    """An attack that must close the gap is all of her move on this tick."""
-    for strike in (step.strike for step in steps):
-        if strike and strike.closes_to and one.position:
-            return f"moving {count(max(1, round(dist(one.position, strike.closes_to))), 'yard')} to strike"
-    return ""
-
-
-def _going(state: State, one: Combatant) -> str:
-    """Where it will walk on this tick, by its tactic or by an earlier order."""
-    if not (one.position and one.fighting):
-        return ""
-    goal = tactics.destination(state, one)
-    if not (goal and movement.has_way_to_go(state, one, goal)):
-        return ""
-    where = f"for {goal.to}" if isinstance(goal.to, str) else ground.way_to(state, one.position, goal.to)
-    barrier = movement.is_closing(state, one, goal) and movement.barrier_before(state, one, goal)
-    return f"heading {where}, with no way past {barrier}" if barrier else f"heading {where}"
-
-
-def sets_off_unasked(state: State, one: Combatant) -> bool:
-    """Whether a tactic will walk a player's character somewhere before she has had a turn to say otherwise."""
-    hero = characters.leading(state, one)
-    return bool(hero and hero.person.player and one.acted < 0 and _going(state, one))

@@ -60,6 +60,7 @@ class RealDice:
         self._held: dict[Box, str] = {}  # typed, and not yet asked for
         self._used: dict[RollKey | None, tuple[Box, str]] = {}  # what was held, by the roll that took it
         self._in_rows: set[Box] = set()
+        self._made: set[tuple[str, str, int]] = set()  # the pending tick's rolls so far, as name, kind and dice
         self._refused: dict[str, tuple[str, str]] = {}  # what was typed for a roll, and why it was not taken
         self._unfolded = False
         self._went_back: tuple[Entry | None, int] = None, 0  # where a correction left the battle, and from which tick
@@ -133,7 +134,9 @@ class RealDice:
     def hold_again(self, real: Battle) -> None:
         """Undo asks for the last roll afresh. If it goes on past one that was typed ahead, that returns to its box."""
         frame = real.journal.frame
-        reached = {frame.key, *(answer.key for answer in (frame.task.answers if frame.task else ()))}
+        answers = frame.task.answers if frame.task else ()
+        reached = {frame.key, *(answer.key for answer in answers)}
+        self._made = {(answer.key.unit, answer.key.kind, answer.dice) for answer in answers}
         for key, (box, text) in list(self._used.items()):
             if box.tick == real.tick and key not in reached:
                 del self._used[key]
@@ -210,7 +213,8 @@ class RealDice:
             old_news = one and max(one.acted, state.outermost(one).acted) > box.tick
             if waiting or not (in_a_row or old_news):
                 now = next((each.dice for each in self._in_rows if each[:3] == box[:3] and each != box), None)
-                parts[f"held {box}"] = drawn.held(box, text, waiting, _mistake(box, text), now)
+                made = waiting and (box.name, box.kind, box.dice) in self._made
+                parts[f"held {box}"] = drawn.held(box, text, waiting, made, _mistake(box, text), now)
         return parts
 
     def parts(self) -> dict[str, Markup | None]:

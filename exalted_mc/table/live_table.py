@@ -193,7 +193,7 @@ class LiveTable:
     @property
     def stunts(self) -> list[Stunt]:
         """Those waiting for an award. Each has its `player`, `name`, `words` and, for a defence, `against`."""
-        return [stunt for stunt in self._play.stunts if stunt.dice is None]
+        return list(self._play.waiting_stunts)
 
     @stunts.setter
     def stunts(self, stunts: Iterable[Sequence[Any]]) -> None:

@@ -53,19 +53,20 @@ class Play:
         self.unsubscribe()
         self.battle, self._tick = battle, battle.tick
         self.ready: frozenset[str] = frozenset()
-        self.missed, self.stunts = self._waiting(), ()  # the missed were waiting when their tick or battle was left
+        self.missed, self.stunts = self.waiting_stunts, ()  # the missed were waiting when their tick or battle was left
         self._before_award: dict[Stunt, o.Plan] = {}
         self._stunts_of_tick: dict[int, tuple[Stunt, ...]] = {}  # for Undo and Redo to come back to
         self._plan = battle.plan  # as the players know it
         self.overruled: dict[str, list[str]] = {}  # by player, those whose orders have changed without him
         self.unsubscribe = battle.subscribe(self._moved)
 
-    def _waiting(self) -> tuple[Stunt, ...]:
+    @property
+    def waiting_stunts(self) -> tuple[Stunt, ...]:
         return tuple(each for each in self.stunts if each.dice is None)
 
     def _moved(self) -> None:
         if self._tick != self.battle.tick:
-            self.missed = self._waiting()
+            self.missed = self.waiting_stunts
             self._stunts_of_tick[self._tick] = self.stunts
             self._tick, self.ready, self.overruled = self.battle.tick, frozenset(), {}
             self.stunts = self._stunts_of_tick.pop(self._tick, ())
@@ -145,7 +146,7 @@ class Play:
         self.step_if_ready()
 
     def step_if_ready(self) -> None:
-        if self.auto_step and self.battle.tick == self._tick and all(stunt.dice is not None for stunt in self.stunts):
+        if self.auto_step and self.battle.tick == self._tick and not self.waiting_stunts:
             due = {player for player in self.seats if self.is_due(player)}
             if due and due <= self.ready:
                 _without_reason(self.battle.advance)

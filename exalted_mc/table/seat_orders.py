@@ -14,7 +14,8 @@ from exalted_mc.battle.journal import Journal
 from exalted_mc.engine import orders as o
 from exalted_mc.engine.state import Combatant
 from exalted_mc.engine.terms import NOTHING
-from exalted_mc.panes.order_rows import OrderRows, sets_off_unasked
+from exalted_mc.panes.order_rows import OrderRows
+from exalted_mc.panes.row_words import sets_off_unasked
 from exalted_mc.table.sight import Sight
 from exalted_mc.views import explain
 from exalted_mc.views.html import macros

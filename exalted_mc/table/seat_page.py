@@ -15,7 +15,7 @@ from exalted_mc.english import count, listing
 from exalted_mc.errors import ExaltedError, OrderError
 from exalted_mc.panes import defending
 from exalted_mc.panes.advising import Adviser
-from exalted_mc.panes.base import UNAPPLIED, Dialog
+from exalted_mc.panes.base import Dialog, EscapeGuard
 from exalted_mc.panes.order_editor import OrderEditor
 from exalted_mc.panes.real_dice import RealDice
 from exalted_mc.table import seating
@@ -41,7 +41,7 @@ class SeatPage:
         self._battle = battle = SeatBattle(self._answer)
         self._message, self._rule, self._guided = "", "", False
         self._dialog: Dialog | None = None
-        self._stamp, self._filled_in, self._message_tick = "", False, 0
+        self._stamp, self._escape_guard, self._message_tick = "", EscapeGuard(), 0
         self._editor, self.dice = OrderEditor(battle), RealDice(battle)
         self._catch_up()
         self.dice.skip_idle = False  # the real battle does
@@ -154,16 +154,15 @@ class SeatPage:
 
     def _defend(self, name: str, against: str) -> None:
         self._dialog = defending.dialog(self._battle, name, against, o.Defence.model_fields.keys() - PLAYERS_KEYS)
-        self._filled_in = False
+        self._escape_guard = EscapeGuard()
 
     def _fill(self, *change: Any) -> None:
         if self._dialog:
-            self._filled_in = True
+            self._escape_guard.filled_in = True
             self._dialog.handlers["form"](*change)
 
     def _escape(self) -> None:
-        filled_in, self._filled_in = self._filled_in, False
-        need(not filled_in, UNAPPLIED)
+        self._escape_guard.warn_once()
         self._close_dialog()
 
     def _press(self, label: str) -> None:

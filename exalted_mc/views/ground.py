@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from exalted_mc import geometry, limits
 from exalted_mc.engine.state import Place, State
-from exalted_mc.english import count
+from exalted_mc.english import count, whole_yards
 from exalted_mc.model import Condition
 from exalted_mc.model.background import Background
 from exalted_mc.rules.common import conditions, reach, terrain
@@ -38,7 +38,7 @@ def as_text(places: Iterable[Place]) -> str:
 def way_to(state: State, here: Place, there: Place) -> str:
     """A place as someone at the table would point to it: "140 yards north-east, to The ford"."""
     point = _COMPASS[round(reach.bearing(here, there) / 45) % len(_COMPASS)]
-    way = f"{count(max(1, round(dist(here, there))), 'yard')} {point}"
+    way = f"{whole_yards(dist(here, there))} {point}"
     areas = [each for each in _bottom_first(state) if geometry.contains(each.area, there)]
     return f"{way}, to {areas[-1].name}" if areas else way
 

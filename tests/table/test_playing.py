@@ -160,6 +160,28 @@ def test_players_type_their_own_dice_in_any_order():
     assert (dict(zip(log.unit, log.successes, strict=True)), battle.tick) == ({"Fern": 2, "Moss": 1}, 4)
 
 
+def test_a_player_is_told_when_his_roll_was_made_without_him():
+    _, ana, _ = seated(battle := duel(manual={"Town"}, manual_kinds={"attack"}))
+    ana.use("Successes of Fern", "4")
+    assert ana.text("rolls") == ""
+    with battle.journal.locked():  # as the Storyteller's own box answers before the table's thread looks
+        battle.step()
+        battle.answer(1)
+    assert "not used, as that roll has already been made" in ana.text("rolls")
+
+
+def test_a_player_is_told_when_a_correction_changes_the_pool_that_he_rolled():
+    _, ana, ben = seated(battle := duel(manual={"Town"}))
+    battle.step()
+    battle.answer(6)
+    dice = battle.pending.dice
+    ana.use("Successes", "3")
+    battle.correct("Fern", "attack", 7)
+    assert (battle.pending.unit, battle.pending.dice) == ("Fern", dice + 1)
+    assert f"The 3 typed for {dice} dice is not used" in ana.text("rolls")
+    assert "typed for" not in ben.text("rolls")
+
+
 def test_a_stale_or_doubled_order_is_refused_with_the_reason():
     _, ana, _ = seated(battle := duel())
     guard, old_stamp = ana.call_for("Order for Fern", "Guard"), ana.stamp

@@ -6,7 +6,7 @@ import pytest
 
 import exalted_mc as mc
 from exalted_mc.analysis.forecast import forecast
-from exalted_mc.panes.order_rows import describe
+from exalted_mc.panes.row_words import describe
 from tests.widgets.using import enter, screen_of, select, send, text, use
 
 NAMES = ("Pikes", "Bows", "Axes", "Wolves")

@@ -63,7 +63,8 @@ def why_out_of_reach(
         here, there = place(state, one), place(state, other)
         if here and there and is_barred(state, one, other):
             between = terrain.in_the_way(state, one, here, there)
-            return f"{one.name} cannot reach {other.name} across {between}. Find a way round, or shoot."
+            remedy = "It takes a way round or through, or a ranged weapon."
+            return f"{one.name} cannot reach {other.name} across {between}. {remedy}"
         return f"{other.name} is {yards:,.0f} yards from {one.name}, and not in contact. Move closer first."
     if yards > (most := state.ruleset.longest_shot(one, weapon)):
         return f"{other.name} is {yards:,.0f} yards from {one.name}, whose longest shot is {most:,}."

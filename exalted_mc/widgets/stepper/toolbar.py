@@ -24,10 +24,9 @@ def _dice_menu(battle: Battle) -> Markup:
     options = DICE | {f"for {side}": f"Real dice for {side}" for side in sides}
     known: dict[object, str] = {(True, REAL_KINDS): "real", (True, None): "all"}
     known |= {(frozenset({side}), REAL_KINDS): f"for {side}" for side in sides}
-    kinds = dice.manual_kinds and dice.manual_kinds | {"defence"}  # older saves lack it
-    chosen = known.get((dice.manual, kinds), "other") if dice.manual else "program"
+    chosen = known.get((dice.manual, dice.manual_kinds), "other") if dice.manual else "program"
     if chosen == "other":
-        options["other"] = "Real dice, by code"
+        options["other"] = "Some real dice"
     return Markup(macros("stepper").select("Dice", "dice", options, chosen))
 
 

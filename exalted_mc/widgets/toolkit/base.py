@@ -10,7 +10,7 @@ from typing import Any
 import ipywidgets as w
 
 from exalted_mc.errors import ExaltedError
-from exalted_mc.panes.base import UNAPPLIED, Dialog
+from exalted_mc.panes.base import Dialog, EscapeGuard
 from exalted_mc.views import explain
 from exalted_mc.views.html import macros, stylesheet
 from exalted_mc.widgets.toolkit.connection import Connection
@@ -102,7 +102,7 @@ class BaseWidget(w.VBox):
         self._overlay.send({"download": name}, [contents])
 
     def _open(self, dialog: Dialog | None) -> None:
-        self._dialog, self._filled_in = dialog, False
+        self._dialog, self._escape_guard = dialog, EscapeGuard()
         controls = {verb: partial(self._fill_in, each) for verb, each in dialog.handlers.items()} if dialog else {}
         handlers = self._own_handlers | controls
         # A control of a dialog that has just closed may still report a last change.
@@ -112,16 +112,15 @@ class BaseWidget(w.VBox):
         self._open(None)
 
     def _fill_in(self, handler: Handler, *args: Any) -> None:
-        self._filled_in = True
+        self._escape_guard.filled_in = True
         handler(*args)
 
     def _escape(self, *unsent: str) -> None:
-        """Esc and × do not say Cancel, so one press drops neither a filled form nor the text in `unsent` boxes."""
+        """`unsent` are the boxes whose text the page has kept to itself. It names them only on the first press."""
         if unsent:
             raise ExaltedError(f"What you typed in “{unsent[0]}” has not been applied. Close this again to drop it.")
-        if self._filled_in and self._dialog and self._dialog.buttons:
-            self._filled_in = False
-            raise ExaltedError(UNAPPLIED)
+        if self._dialog and self._dialog.buttons:
+            self._escape_guard.warn_once()
         self._close_dialog()
 
     def _press(self, label: str) -> None:
