@@ -72,6 +72,19 @@ def test_real_dice_take_a_target_and_two_numbers(stepper):
     assert (stepper.battle["Bears"].health, stepper.battle.tick, stepper.battle.pending.kind) == (2, 0, "damage")
 
 
+@pytest.mark.parametrize(
+    ("kinds", "shown"),
+    [
+        (None, "Real dice, chores too"),
+        ({"attack", "defence", "damage", "rally"}, "Real dice"),
+        ({"attack", "damage", "rally"}, "Some real dice"),
+    ],
+)
+def test_the_dice_menu_says_which_rolls_are_real(stepper, kinds, shown):
+    stepper.battle.set_dice(manual=True, manual_kinds=kinds)
+    assert text(stepper, "[aria-label=Dice] [selected]") == shown
+
+
 def test_a_roll_typed_out_of_turn_waits_for_its_turn():
     scenario = armies()
     stepper = mc.BattleStepper(
