@@ -6,6 +6,7 @@ from typing import NamedTuple
 from exalted_mc import limits
 from exalted_mc.analysis.odds.preview import preview
 from exalted_mc.battle import Battle
+from exalted_mc.battle.choices import orders_of
 from exalted_mc.engine import orders as o
 from exalted_mc.engine.state import need
 from exalted_mc.errors import ExaltedError, OrderError
@@ -161,6 +162,7 @@ class Play:
         battle, name, before = self.battle, stunt.name, self.battle.plan
         dice = limits.whole("A stunt's dice", dice, 0, 3)
         need(stunt in self.stunts, f"{stunt.player} has changed that stunt, or its tick is over.")
+        by_tactic = False
         if stunt.against:
             known = usual_defence(battle, name, stunt.against)
             if dice or known.stunt:
@@ -169,9 +171,11 @@ class Play:
             acts = [turn.order for turn in preview(battle.state, battle.plan, name).acts]
             helped = [order for order in acts if isinstance(o.parts(order)[0], o.Stunted)]
             need(helped or not dice, f"{name} has no order that a stunt can help. Give it one, or award no dice.")
-            if helped:
+            if helped and (dice or helped[-1] in orders_of(before, name)):
                 battle.order(name, _with_stunt(helped[-1], dice))
-        self._plan = battle.plan
+                by_tactic = helped[-1] not in orders_of(before, name)
+        if not by_tactic:  # or else it may not be the action that he saw, and he is told
+            self._plan = battle.plan
         if battle.plan != before:  # so that Undo puts the stunt before her again
             self._before_award[stunt._replace(dice=dice)] = before
         self.stunts = tuple(each._replace(dice=dice) if each == stunt else each for each in self.stunts)

@@ -1,7 +1,7 @@
 """One player's page, or a spectator's: what is on it, and what its controls do."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -137,20 +137,27 @@ class SeatPage:
 
     def _set_ready(self, ready: bool) -> None:
         """The attacks on show become orders, since the real tactic knows more and might strike someone else."""
-        battle = self._battle
         if ready:
             self._editor.need_accepted()
             self.dice.need_readable()
             for name in self._rows.names:
-                for act in preview(battle.state, battle.plan, name).acts:
-                    if any(map(o.is_attack, o.parts(act.order))) and not battle.plan.action_of(name):
-                        battle.order(name, act.order)
-            self._hand_in()
+                self._order_as_shown(name, o.is_attack)
         self._play.set_ready(self.player, ready)
+
+    def _order_as_shown(self, name: str, matters: Callable[[o.Order], bool]) -> None:
+        """Make the tactic's action on show an order, if any part of it matters. He stays as ready as he was."""
+        battle, play, ready = self._battle, self._play, self._play.ready
+        for act in preview(battle.state, battle.plan, name).acts:
+            if act.action.speed and any(map(matters, o.parts(act.order))) and not battle.plan.action_of(name):
+                battle.order(name, act.order)
+        self._hand_in()
+        play.ready = ready
 
     def _ask(self, name: str, against: str | None, fields: dict[str, str]) -> None:
         words = " ".join(fields["words"].split())
         self._play.ask(Stunt(self.player, name, against, "".join(filter(str.isprintable, words))))
+        if not (against or self._editor.refused(name)):  # his words are about the action that he sees
+            self._order_as_shown(name, lambda order: isinstance(order, o.Stunted))
 
     def _defend(self, name: str, against: str) -> None:
         self._dialog = defending.dialog(self._battle, name, against, o.Defence.model_fields.keys() - PLAYERS_KEYS)
@@ -185,7 +192,7 @@ class SeatPage:
         if asked and asked.dropped.is_set():  # by the table, while he was away
             self._adviser.drop()
         advice = self._adviser.offered, self._adviser.question, asked and (asked.advice, asked.finished)
-        players = seating.players_of(self._play.seats)
+        players = seating.players_now(self._play.seats, battle.journal.frame.entry)
         table = self._play.ready, self._play.stunts, self._play.missed, players
         source = (self._sight.battle, battle.own, due, table, advice, self.dice.held)
         if source == self._drawn_from:

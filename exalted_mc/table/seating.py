@@ -97,6 +97,13 @@ def commanded(seats: Seats, player: str, latest: Entry) -> tuple[str, ...]:
     return tuple(name for name in dict.fromkeys(own) if name in state.combatants and state[name].side == side)
 
 
+def players_now(seats: Seats, latest: Entry) -> dict[str, str]:
+    """As `players_of`, with the units that have been split off or come under a player's hero."""
+    state = latest.state
+    units = {name: player for player in seats for name in commanded(seats, player, latest) if state[name].is_unit}
+    return units | players_of(seats)
+
+
 class Keys:
     """The table's id and every key follow from one secret, so that keeping the secret keeps the links."""
 

@@ -239,6 +239,7 @@ def test_a_unit_that_splits_stays_with_its_player():
     battle.order("Town", mc.Split("Left Wing"))
     battle.advance()
     assert "Order for Left Wing" in ana.labels()
+    assert "Left Wing Ana" in ana.text("orders")
 
 
 def test_revoking_a_link_or_a_seat_shuts_out_its_pages_and_no_other():
@@ -290,3 +291,29 @@ def test_a_player_whose_hero_comes_to_command_a_unit_gives_its_orders():
     assert "Your turn: Folk" in ana.text("seat-status")
     assert ana.use("Order for Folk", "Guard") == ""
     assert battle.plan.action_of("Folk") == mc.Guard()
+
+
+def test_a_stunt_goes_to_the_attack_that_the_player_saw():
+    """Fern's tactic knows of the secret Wraith, and prefers it. Ana sees her attack the ogre."""
+    wraith = mc.Solo(name="Wraith", side="Wild", secret=True, first_tick=5)
+    table, ana, _ = seated(battle := duel(wraith, fern={"target": "Wraith"}))
+    ana.use("Stunt for Fern", "at the ogre's knees")
+    table.award(table.stunts[0], 2)
+    assert battle.plan.action_of("Fern") == mc.Attack("Ogre", stunt=2)
+    assert "changed the orders" not in ana.text("overlay")
+
+
+def test_a_player_is_told_when_a_stunt_goes_to_the_tactics_choice():
+    table, ana, _ = seated(battle := duel())
+    ana.use("Stunt for Fern", "off the rail")
+    ana.use("Take back")
+    table.award(table.stunts[0], 1)
+    assert battle.plan.action_of("Fern").stunt == 1
+    assert "The Storyteller changed the orders for Fern" in ana.text("overlay")
+
+
+def test_asking_for_a_stunt_leaves_a_player_ready():
+    table, ana, _ = seated(duel())
+    ana.use("Ready")
+    ana.use("Stunt for Fern", "off the rail")
+    assert table.ready == ["Ana"]

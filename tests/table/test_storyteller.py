@@ -358,6 +358,7 @@ def test_a_waiting_stunt_comes_back_with_its_tick():
     table = invited(mc.BattleStepper(battle := duel()))
     battle.advance()
     Player(table, "Ana").use("Stunt for Fern", "Off the parapet")
+    battle.undo()  # the order that asking gave
     battle.undo()
     assert not table.stunts
     battle.redo()

@@ -37,7 +37,7 @@ class PlayersView:
             sight = self._sight = Sight(side, table.enemy_sheets)
         sight.look(table.battle, also_secret)
         self._battle.catch_up(sight, ())
-        self._board.draw(sight, seating.players_of(table.seats))
+        self._board.draw(sight, seating.players_now(table.seats, sight.battle.journal.frame.entry))
         for name, plain in self._board.panels.items():
             self._panels[name].show_keyed(dict(plain.parts))
         self._chart.figure = json.loads(self._board.figure or "{}")

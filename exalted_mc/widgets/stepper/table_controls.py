@@ -65,7 +65,7 @@ class TableControls:
 
     @property
     def players(self) -> dict[str, str]:
-        return seating.players_of(self._table.seats) if self._table else {}
+        return seating.players_now(self._table.seats, self._battle.journal.frame.entry) if self._table else {}
 
     def invite(self) -> None:
         if self._table and self._table.closed:
