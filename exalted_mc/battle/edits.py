@@ -152,7 +152,8 @@ def _edit_sheet(after: NextState, name: str, keys: Mapping[str, Any]) -> None:
     else:
         sheet = sheet.model_copy(update={"facing": one.sheet.facing})
     if "hull" in keys:
-        after.set(name, hull=sheet.hull.health_levels if sheet.hull else 0)
+        taken = one.sheet.hull.health_levels - one.hull if one.sheet.hull else 0
+        after.set(name, hull=max(1, sheet.hull.health_levels - taken) if sheet.hull else 0)
     if isinstance(sheet, Unit):
         if "magnitude" in keys or "troops" in keys:
             _edit_size(after, one, sheet, troops_given="troops" in keys)

@@ -46,6 +46,7 @@ class Form(Generic[M]):
         self.choices, self.unused, self.check = choices or {}, unused, check
         self.last: Path = ()  # the control that was changed most recently
         self._accepted = deepcopy(self.data)  # the data without its mistakes
+        self._source = deepcopy(self.data)  # the data before anything was typed
         self._focus: tuple[Path, str] | None = None
 
     def value(self) -> M:
@@ -92,6 +93,11 @@ class Form(Generic[M]):
         for key in {str(path[0]) for path in old.mistakes() if path}:
             if key in old.data and self.data.get(key) == accepted.get(key):
                 self.data[key], self.last = deepcopy(old.data[key]), old.last
+
+    def follow(self, source: Mapping[str, Any]) -> None:
+        """What the form was filled from has changed. So does every value that has not been typed over."""
+        old, self._source = self._source, deepcopy(dict(source))
+        self.data, self._accepted = (_following(old, self._source, each) for each in (self.data, self._accepted))
 
     def _faults(self, data: Data) -> list[tuple[Path, str]]:
         try:
@@ -239,6 +245,16 @@ def _table_at(data: Any, path: Path) -> Any:
     except (KeyError, IndexError):
         return None
     return data
+
+
+def _following(old: Any, new: Any, typed: Any) -> Any:
+    """The new data, with whatever was typed over the old. Nothing is kept of a table that has gone."""
+    if typed == old or (isinstance(old, dict) and new is None):
+        return deepcopy(new)
+    if not all(isinstance(each, dict) for each in (old, new, typed)):
+        return typed
+    values = {key: _following(old.get(key), new.get(key), typed.get(key)) for key in {**typed, **new}}
+    return {key: value for key, value in values.items() if value is not None}
 
 
 def _differences(old: Any, new: Any, path: Path = ()) -> Iterator[Path]:

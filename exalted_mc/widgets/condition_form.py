@@ -19,18 +19,21 @@ def new_condition(start: str, fresh_name: Callable[[str], str]) -> Condition:
     return Condition.parse({"name": fresh_name(start), **keys})
 
 
+def _data(condition: Condition) -> dict[str, object]:
+    """What the kind gives is left out, so that it changes with the kind."""
+    given = starting_values(condition.kind, condition.hull)
+    return {key: value for key, value in condition.plain().items() if key not in given or given[key] != value}
+
+
 class ConditionForm:
     """It shows only the modifiers in use. `side_of` is everyone whom the condition may name, with her side."""
 
     def __init__(
         self, condition: Condition, side_of: Mapping[str, str], check: Callable[[Condition], object], *, on_a_map: bool
     ) -> None:
-        # What the kind gives is left out, so that it changes with the kind.
-        given = starting_values(condition.kind, condition.hull)
-        data = {key: value for key, value in condition.plain().items() if key not in given or given[key] != value}
         names = list(side_of)
         choices = {"sides": list(dict.fromkeys(side_of.values())), "units": names, "inside": names}
-        self.form = Form(Condition, data, choices=choices, check=check)
+        self.form = Form(Condition, _data(condition), choices=choices, check=check)
         self._on_a_map = on_a_map or bool(condition.area)
         self._shown: set[str] = set()
         self.handlers: dict[str, Callable[..., object]] = {
@@ -38,6 +41,9 @@ class ConditionForm:
             "modifier": self._shown.add,
             "place": self._set_place,
         }
+
+    def follow(self, condition: Condition) -> None:
+        self.form.follow(_data(condition))
 
     def _set_place(self, is_place: bool) -> None:
         if is_place:

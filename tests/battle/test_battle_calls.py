@@ -486,6 +486,14 @@ def test_a_shrunken_unit_takes_no_more_relays_to_the_next_fight_than_it_has_slot
     assert battle.to_scenario().units[0].relays == 1
 
 
+@pytest.mark.parametrize(("levels", "left"), [(20, 15), (30, 25), (3, 1)])
+def test_an_edited_hull_keeps_its_damage(levels, left):
+    battle = standard(led("Red", hull={"health_levels": 20}), solo("Blue"))
+    battle.damage("Red", 5, hull=True)
+    battle.edit("Red", hull={"soak": 8, "health_levels": levels})
+    assert battle["Red"].hull_health == left
+
+
 def test_an_edit_changes_only_what_it_names():
     battle = standard(led("Red", position=(0, 0), facing=90, characters=[person("Ivy", role="relay")]), solo("Blue"))
     battle.edit("Red captain", melee=4)

@@ -200,3 +200,47 @@ def test_edit_says_at_once_that_a_roll_is_in_the_way():
     battle.run()
     use(stepper := mc.BattleStepper(battle), "Edit Ford Pikes")
     assert "Nothing can be edited until the attack roll" in text(stepper, "dialog")
+
+
+def besieged():
+    gate = mc.Condition(name="Gate", kind="gate", inside=[], hull={"soak": 6, "health_levels": 12})
+    battle = mc.Battle(make().scenario.replace(conditions=[gate]), seed=1)
+    return battle, mc.BattleStepper(battle)
+
+
+def test_an_open_edit_dialog_follows_the_battle_and_keeps_what_was_typed():
+    battle = make()
+    shown = fill(dialogs.edit(battle, "Legion"), {"Might": "2", "Next tick": "9"})
+    battle.damage("Legion", 1)
+    battle.edit("Legion", drill=4, next_tick=7)
+    fill(shown, {"Leaders' wounds, of 7": "1"})
+    assert select(shown, "[data-key=health] input")[0]["value"] == "3"
+    fill(shown, {"Health": "4"}, "Apply")  # as it was when the dialog opened
+    legion = battle["Legion"]
+    assert (legion.health, legion.next_tick, legion.sheet.might, legion.sheet.drill) == (4, 9, 2, 4)
+
+
+def test_an_edit_of_someone_who_has_left_meanwhile_is_refused():
+    battle = make()
+    shown = fill(dialogs.edit(battle, "Wolves"), {"Health": "1"})
+    battle.withdraw("Wolves")
+    fill(shown, {}, "Apply")
+    assert "Wolves is out of the battle now (withdrawn)" in text(shown, "dialog")
+
+
+def test_a_gate_keeps_the_damage_that_it_takes_while_it_is_being_edited():
+    battle, stepper = besieged()
+    send(screen_of(stepper)._conditions.widget, "condition", "Gate")
+    send(screen_of(stepper)._overlay, "form", "set", ["hull", "soak"], "8")
+    battle.damage("Gate", 1)
+    use(stepper, "Apply")
+    assert battle.state.condition("Gate").hull == mc.Hull(soak=8, health_levels=11)
+
+
+def test_an_open_dialog_says_when_a_tick_has_passed_behind_it():
+    battle, stepper = besieged()
+    send(screen_of(stepper)._sides.widget, "defend", "Legion")
+    battle.order("Wolves", mc.Guard())
+    assert "has moved" not in text(stepper, "dialog")
+    battle.step()
+    assert "The battle has moved to tick 1." in text(stepper, "dialog")

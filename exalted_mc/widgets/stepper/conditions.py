@@ -44,11 +44,22 @@ def _add(battle: Battle, start: str) -> Dialog:
     return Dialog("Add a condition", typed.body, {"Add": lambda: battle.add(typed.form.value())}, typed.handlers)
 
 
-def _edit(battle: Battle, old: Condition) -> Dialog:
-    def apply(battle: Battle, new: Condition) -> None:
-        if changes := {key: value for key, value in new if value != getattr(old, key)}:
-            battle.edit(old.name, **changes)
+def _edit(battle: Battle, opened: Condition) -> Dialog:
+    """It follows the condition, since a gate may be struck while it is open."""
+    name = opened.name
 
-    typed = _form(battle, old, apply)
-    buttons = {"Apply": lambda: apply(battle, typed.form.value()), "End it": lambda: battle.end_condition(old.name)}
-    return Dialog(f"Edit {old.name}", lambda: typed.body(named=False), buttons, typed.handlers)
+    def as_it_stands() -> Condition:
+        return battle.state.condition(name) or opened
+
+    def caught_up() -> ConditionForm:
+        typed.follow(as_it_stands())
+        return typed
+
+    def apply(battle: Battle, new: Condition) -> None:
+        old = as_it_stands()
+        if changes := {key: value for key, value in new if value != getattr(old, key)}:
+            battle.edit(name, **changes)
+
+    typed = _form(battle, opened, apply)
+    buttons = {"Apply": lambda: apply(battle, caught_up().form.value()), "End it": lambda: battle.end_condition(name)}
+    return Dialog(f"Edit {name}", lambda: caught_up().body(named=False), buttons, typed.handlers)

@@ -12,7 +12,7 @@ from exalted_mc.battle.rolls import MadeRoll
 from exalted_mc.engine.state import Combatant, State, need
 from exalted_mc.model import Crowd, Model, Solo, Unit
 from exalted_mc.model.base import Bonus, Name, Names, Number, unique_name
-from exalted_mc.panes.base import Dialog
+from exalted_mc.panes.base import Dialog, Handler
 from exalted_mc.panes.form import Form
 from exalted_mc.rules.common import damage, dv, essence
 from exalted_mc.rules.standard.rout_triggers import TRIGGERS
@@ -132,40 +132,45 @@ class _EditDialog:
     """Each change is tried on a copy of the battle as it is typed, so that a refusal shows beside its control."""
 
     def __init__(self, battle: Battle, name: str) -> None:
-        state, one = battle.state, battle.state[name]
-        self._state, self._one, self._sheet = state, one, battle[name].sheet
-        self._counts = _counts(state, one)
-        enemies = _enemies(state, one.side)
-        self._apart = {other for other in enemies if frozenset((name, other)) in state.apart}
-        unchanged = self._counts | {"out_of_reach": sorted(self._apart)}
-        self._battle, self._rolled = battle, _rolls_of(battle, name)
+        self._battle, self._name = battle, name
         self._traits: Form[Any] = Form(
-            type(self._sheet),
-            self._sheet.plain(),
+            type(battle[name].sheet),
+            {},
             ("traits",),
-            {"target": enemies, "side": state.sides},
-            check=lambda sheet: self._apply(battle.copy(), _Edits.parse(unchanged), sheet),
+            check=lambda sheet: self._apply(battle.copy(), _Edits.parse(self._unchanged), sheet),
         )
         self._edits = Form(
-            _Edits,
-            unchanged,
-            ("edits",),
-            {
-                "rout_cause": list(_ROUT_CAUSES),
-                "out_of_reach": [] if one.host else enemies,
-                "roll_again": [_ALL_ROLLS, *self._rolled] if self._rolled else [],
-            },
-            unused=() if one.sheet.hull else ("to_the_hull",),
-            check=lambda asked: self._apply(battle.copy(), asked, self._traits.accepted()),
+            _Edits, {}, ("edits",), check=lambda asked: self._apply(battle.copy(), asked, self._traits.accepted())
         )
-        self.dialog = Dialog(
-            f"Edit {name}",
-            self._body,
-            {"Apply": lambda: self._apply(battle, self._edits.value(), self._traits.value())},
-            {"edits": self._edits.change, "traits": self._traits.change},
-        )
+        self._catch_up()
+        handlers: dict[str, Handler] = {"edits": self._edits.change, "traits": self._traits.change}
+        self.dialog = Dialog(f"Edit {name}", self._body, {"Apply": self._confirm}, handlers)
+
+    def _catch_up(self) -> None:
+        """Players can move the battle on while it is open."""
+        battle, name = self._battle, self._name
+        self._state, self._one = state, one = battle.state, battle.state[name]
+        self._sheet, self._counts, self._rolled = battle[name].sheet, _counts(state, one), _rolls_of(battle, name)
+        enemies = _enemies(state, one.side)
+        self._apart = {other for other in enemies if frozenset((name, other)) in state.apart}
+        self._unchanged = self._counts | {"out_of_reach": sorted(self._apart)}
+        self._traits.follow(self._sheet.plain())
+        self._traits.choices = {"target": enemies, "side": state.sides}
+        self._edits.follow(self._unchanged)
+        self._edits.unused = () if one.sheet.hull else ("to_the_hull",)
+        self._edits.choices = {
+            "rout_cause": list(_ROUT_CAUSES),
+            "out_of_reach": [] if one.host else enemies,
+            "roll_again": [_ALL_ROLLS, *self._rolled] if self._rolled else [],
+        }
+
+    def _confirm(self) -> None:
+        self._catch_up()
+        need(not self._one.gone, f"{self._name} is out of the battle now ({self._one.status}). Open Edit again.")
+        self._apply(self._battle, self._edits.value(), self._traits.value())
 
     def _body(self) -> Markup:
+        self._catch_up()
         view, fold = self._edits.drawing, macros("forms").fold
         fixed = (
             "name",
@@ -191,7 +196,8 @@ class _EditDialog:
         return _stack(*parts)
 
     def _apply(self, battle: Battle, asked: _Edits, sheet: Unit | Solo) -> None:
-        name = self._one.name
+        name = self._name
+        need(asked.roll_again in (None, _ALL_ROLLS, *self._rolled), "That is no longer one of its latest rolls.")
         changes = {key: value for key, value in sheet if value != getattr(self._sheet, key)}
         for key, was in self._counts.items():
             if getattr(asked, key) not in (None, was):

@@ -6,6 +6,7 @@ from threading import Event
 from typing import Any
 
 from exalted_mc.battle import Battle
+from exalted_mc.errors import ExaltedError
 from exalted_mc.files import saves
 from exalted_mc.files.notes import WithNotes
 from exalted_mc.model import Scenario
@@ -167,7 +168,14 @@ class BattleScreen(BaseWidget):
     def _changed(self) -> None:
         with LOCK:
             if not self._acting:
-                self._guard(self._draw, quiet=True)()
+                self._guard(self._moved_by_others, quiet=True)()
+
+    def _moved_by_others(self) -> None:
+        """A dialog hides the battle, so it says when a tick has passed behind it."""
+        tick = self._entry.state.tick
+        self._draw()
+        if self._dialog and self._dialog.buttons and tick != self.battle.tick:
+            raise ExaltedError(f"The battle has moved to tick {self.battle.tick}. What you do here applies to that.")
 
     def _table_moved(self) -> None:
         self._dice.take_held()
