@@ -214,7 +214,9 @@ class Forecaster(BaseWidget):
         self.scenario = self._asked.supposing(self.scenario)
 
     def _apply(self) -> None:
-        if isinstance(found := self.result, Balance) and not self._answer_is_stale:
+        if self._answer_is_stale:
+            raise ExaltedError("That answer is from before, so nothing was changed. Work it out again, or wait for it.")
+        if isinstance(found := self.result, Balance):
             self.scenario, self.question, self._asked.start = found.scenario, "forecast", "start"
             self._ask()
             self._say(f"Set {found.trait.phrase} to {value_words(found.value)}.")

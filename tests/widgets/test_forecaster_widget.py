@@ -48,6 +48,15 @@ def test_a_balance_can_be_applied(widget):
     assert (widget.scenario, widget.question) == (TWINS, "forecast")
 
 
+def test_a_balance_from_before_is_refused_with_the_reason(widget):
+    choose(widget, "question", "balance")
+    with LOCK:  # so that no new answer comes
+        widget.scenario = changed = widget.scenario.replace(name="Another")
+        widget._words.handlers["apply"]()
+        assert widget.scenario == changed
+        assert "nothing was changed" in widget._overlay.html
+
+
 def test_a_balance_that_falls_short_offers_its_hint(widget):
     choose(widget, "question", "balance")
     assert not choose(widget, "trait", "St. Ives.morale").reached

@@ -344,6 +344,8 @@ def test_a_value_that_is_left_out_is_told_on_its_tile_in_the_battle_and_on_savin
     use(bench, "Drill", "44")
     use(bench, "Wolf Riders")
     assert text(bench, "button:has(.emc-mistyped)").startswith("Ford Pikes")
+    tab(bench, "Forecast")
+    assert warning in text(bench._offer)
     tab(bench, "Battle")
     assert warning in text(bench._notice)
     use(bench, "Save…")

@@ -339,7 +339,7 @@ class Workbench(BaseWidget):
             buttons = {"Restore": ("restore", slot), "Not now": ("decline",)}
             self._offer.show(drawn.notice(f"This browser has an autosave: {label}.", buttons))
         else:
-            self._offer.show()
+            self._offer.show(self._left_out() if title == "Forecast" else None)
         if self._stepper:
             self._stepper.layout.display = None if battle else "none"
             self._stepper.armies = self.scenario
