@@ -88,6 +88,11 @@ def names_for(state: State, one: Combatant) -> dict[str, Sequence[str]]:
     }
 
 
+def leaders_of(state: State, units: Sequence[str | None]) -> list[str]:
+    """Those who could command these units, were they to merge."""
+    return [one.name for one in present(state) if one.host in units and one.post in ("commander", "hero")]
+
+
 def charms_to_pick(state: State, one: Combatant) -> list[str]:
     """An Excellency is used by buying with it, so it is named only to choose between two for one Ability."""
     known = list(dict.fromkeys(charm for _, charm in charms.known(state, one) if charm.type != "permanent"))

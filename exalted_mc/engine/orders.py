@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, InstanceOf, PlainSerializer, model_validator
+from pydantic import BeforeValidator, Field, InstanceOf, PlainSerializer, field_validator, model_validator
 
 from exalted_mc import limits
 from exalted_mc.errors import ScenarioError, brief
@@ -267,6 +267,13 @@ class Split(Rolled):
     """Who commands the second unit."""
     health: tuple[Trait, Trait] | None = None
     """Streamlined: how the two share the health."""
+
+    @field_validator("health", mode="before")
+    @classmethod
+    def _two_numbers(cls, given: object) -> object:
+        if isinstance(given, list | tuple) and len(given) != 2:
+            raise ValueError("must be two numbers with a comma between, one for each half, as in 3, 1")
+        return given
 
 
 class Merge(Rolled):

@@ -180,6 +180,8 @@ class OrderRows:
         if not kind or kind is o.Flurry:
             return shown
         names = menu.names(kind)
+        if kind is o.Merge:
+            names["commander"] = legal.leaders_of(self.battle.state, (one.name, data.get("unit")))
         keys = self._offered(keys_that_matter(self.battle.state, self.battle.plan, one, data, action, names))
         form = Form(kind, {key: data[key] for key in data if key != "order"}, ("form", one.name, *where), names)
         main = [key for key in keys if key in (*kind.positional, "restore")]

@@ -87,6 +87,17 @@ def in_melee_with(state: State, one: Combatant) -> list[str]:
     return [name for name in state.engaged_with(one) if not (has_quit(state, one) or has_quit(state, state[name]))]
 
 
+def _action_tags(state: State, one: Combatant) -> Iterable[str]:
+    """The DV penalty stands apart from the action, since an Aim, a Charm or the Storyteller may have added to it."""
+    penalty = dv.action_penalty(state, one)
+    actor = dv.acting_as(state, one) if penalty else one
+    doing = [order.charm if isinstance(order, UseCharm) else order.title() for order in actor.doing]
+    if doing and (penalty or not (state.due(one) or doing[0] in dict(one.lasting))):
+        yield " + ".join(doing)
+    if penalty:
+        yield f"−{penalty} DV"
+
+
 def _tags(state: State, one: Combatant) -> Iterable[str]:
     if state.ruleset.uses("formation") and one.is_unit and (shape := formation(state, one)):
         yield shape.name.title()
@@ -96,11 +107,7 @@ def _tags(state: State, one: Combatant) -> Iterable[str]:
         yield f"Leaders' wounds: {one.leader_wounds} of {damage.LEADER_LEVELS}"
     if movement.is_held(state, one):
         yield f"Enveloped by {one.held_by}"
-    doing = [order.charm if isinstance(order, UseCharm) else order.title() for order in one.doing]
-    if penalty := dv.action_penalty(state, one):
-        yield f"{' + '.join(doing) or 'Acting'}: −{penalty} DV"
-    elif doing and not state.due(one) and doing[0] not in dict(one.lasting):
-        yield doing[0]
+    yield from _action_tags(state, one)
     if level := essence.anima_level(one):
         yield f"Anima: {level} ({one.anima})"
     for virtue in dict.fromkeys(one.channelled):

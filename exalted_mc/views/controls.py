@@ -82,6 +82,7 @@ _LABELS = {
     "Condition.units": "Only these units and people",
     "Condition.inside": "In it, with no map",
     "Condition.area": "Corners on the map, in yards",
+    "Split.health": "Health of each half",
     "Action.label": "What is done",
     "Action.dv": "DV penalty",
     "Action.pool": "Dice to roll",
@@ -114,6 +115,7 @@ _WHEN_BLANK = {
     "Condition.to_tick": "no end",
     "Condition.area": "x, y on each line, in order round its edge",
     "Draw.weapon": "all of them",
+    "Split.health": "even, or as in 3, 1",
 }
 _OPTIONS: dict[str, dict[Any, str]] = {
     "ranged": {False: "close", True: "ranged"},

@@ -1,0 +1,52 @@
+"""Splits and merges, as the battle screen offers and shows them."""
+
+import pytest
+
+import exalted_mc as mc
+from exalted_mc.views import cards
+from tests.widgets.using import select, text, use
+
+
+def armies(rules):
+    def unit(name, **keys):
+        leaders = {"commander": {"name": f"{name} captain"}, "characters": [{"name": f"{name} hero"}]}
+        return mc.Unit(name=name, side="Town", magnitude=4, morale="perfect", first_tick=0, **leaders | keys)
+
+    foe = mc.Unit(name="Horde", side="Wild", magnitude=3, first_tick=9)
+    return mc.Battle(mc.Scenario(rules=rules, units=[unit("Red"), unit("Blue"), unit("Green"), foe]), seed=1)
+
+
+@pytest.mark.parametrize("rules", ["streamlined", "standard"])
+def test_two_splits_cannot_give_one_name(rules):
+    battle = armies(rules)
+    battle.order("Red", mc.Split("Reserve"))
+    battle.order("Red", mc.Split("Reserve", hero="Red hero"))
+    with pytest.raises(mc.ExaltedError, match="Red is splitting off a unit called Reserve"):
+        battle.order("Blue", mc.Split("Reserve"))
+
+
+@pytest.mark.parametrize("typed", ["3", "3 3", "3/3", "2, 2, 2"])
+def test_the_health_of_the_halves_says_how_to_write_it(typed):
+    stepper = mc.BattleStepper(armies("streamlined"))
+    row = "[aria-label='Orders of Red']"
+    use(stepper, "Order for Red", "Split")
+    use(stepper, "More options", within=row)
+    use(stepper, "Health of each half", typed, within=row)
+    assert "two numbers with a comma between" in text(stepper, row)
+    use(stepper, "Health of each half", "3, 3", within=row)
+    assert stepper.battle.plan.action_of("Red").health == (3, 3)
+
+
+def test_a_merge_offers_only_the_leaders_of_its_two_units():
+    battle = armies("standard")
+    battle.order("Red", mc.Merge("Blue", commander="Blue hero"))
+    offered = select(mc.BattleStepper(battle), "[data-key=commander] option:not([value=''])")
+    assert {each.text for each in offered} == {"Red captain", "Red hero", "Blue captain", "Blue hero"}
+
+
+def test_a_new_commanders_card_shows_the_split_that_lowers_her_dv():
+    battle = armies("standard")
+    battle.order("Red", mc.Split("Reserve"))
+    battle.order("Red hero", mc.Guard())
+    battle.step()
+    assert cards.face_of(battle.state, battle.state["Red hero"], "").tags == ("Split", "−1 DV")
