@@ -88,7 +88,9 @@ def of_side(state: State, side: str) -> Markup | None:
         strength = (0, 0) if broken and not goals.breaks(state, side, share) else goals.strength_left(state, side)
         breaking = percentage(share), *strength, broken
     measure = "dots" if side in state.armies else "levels"
-    return macros("purpose").of_side(side, own, breaking, measure) if own or breaking else None
+    wanted = dict.fromkeys(name for goal in state.goals if goal.side == side for name in goal.defeat)
+    merged = [name for name in wanted if state[name].status == "merged"]
+    return macros("purpose").of_side(side, own, merged, breaking, measure) if own or breaking else None
 
 
 def places(state: State, one: Combatant, tools: bool) -> tuple[Place, ...]:

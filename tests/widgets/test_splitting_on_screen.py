@@ -50,3 +50,13 @@ def test_a_new_commanders_card_shows_the_split_that_lowers_her_dv():
     battle.order("Red hero", mc.Guard())
     battle.step()
     assert cards.face_of(battle.state, battle.state["Red hero"], "").tags == ("Split", "−1 DV")
+
+
+def test_a_goal_says_when_a_merge_has_put_it_out_of_reach():
+    goal = mc.Goal(side="Wild", defeat=["Blue"])
+    battle = mc.Battle(armies("streamlined").scenario.replace(goals=[goal]), seed=1)
+    stepper = mc.BattleStepper(battle)
+    assert "cannot be defeated" not in text(stepper, ".emc-goals")
+    battle.order("Red", mc.Merge("Blue"))
+    battle.step()
+    assert "Blue has merged into another unit, so it cannot be defeated" in text(stepper, ".emc-goals")
