@@ -82,25 +82,27 @@ def side_of(seats: Seats, player: str, state: State) -> str:
     return own[0] if own else sides.pop() if len(sides) == 1 else NO_SIDE
 
 
-def commanded(seats: Seats, player: str, latest: Entry) -> tuple[str, ...]:
-    """A seat's own combatants and, if nobody else has them, the units that they lead or split off, and those inside."""
-    state, taken = latest.state, {name for names in seats.values() for name in names}
-    side, own = side_of(seats, player, state), list(seats.get(player, ()))
-    own += [
-        one.host for one in state if one.name in own and one.post == "commander" and one.host and one.host not in taken
-    ]
+def _holders(seats: Seats, latest: Entry) -> dict[str, str]:
+    """Each combatant's one player. With no seat of its own, it goes with its commander, its origin or its host."""
+    state, found = latest.state, players_of(seats)
     splits = [event for entry in latest.back() for event in entry.events if event.kind == "split"]
-    for event in reversed(splits):
-        if event.unit in own and event.target and event.target not in taken:
-            own.append(event.target)
-    own += [one.name for one in state if one.host in own and one.name not in taken]
-    return tuple(name for name in dict.fromkeys(own) if name in state.combatants and state[name].side == side)
+    leaders = [(one.host, one.name) for one in state if one.post == "commander"]
+    origins = [(event.target, event.unit) for event in reversed(splits)]
+    hosts = [(one.name, one.host) for one in state]
+    for name, follows in (*leaders, *origins, *hosts):
+        if name and follows in found:
+            found.setdefault(name, found[follows])
+    return {name: player for name, player in found.items() if name in state.combatants}
+
+
+def commanded(seats: Seats, player: str, latest: Entry) -> tuple[str, ...]:
+    state, side = latest.state, side_of(seats, player, latest.state)
+    return tuple(name for name, who in _holders(seats, latest).items() if who == player and state[name].side == side)
 
 
 def players_now(seats: Seats, latest: Entry) -> dict[str, str]:
     """As `players_of`, with the units that have been split off or come under a player's hero."""
-    state = latest.state
-    units = {name: player for player in seats for name in commanded(seats, player, latest) if state[name].is_unit}
+    units = {name: player for name, player in _holders(seats, latest).items() if latest.state[name].is_unit}
     return units | players_of(seats)
 
 
