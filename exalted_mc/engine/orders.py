@@ -272,7 +272,7 @@ class Split(Rolled):
     @classmethod
     def _two_numbers(cls, given: object) -> object:
         if isinstance(given, list | tuple) and len(given) != 2:
-            raise ValueError("must be two numbers with a comma between, one for each half, as in 3, 1")
+            raise ValueError("must be two numbers with a comma between, one for each half")
         return given
 
 

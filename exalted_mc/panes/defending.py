@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from markupsafe import Markup
 
+from exalted_mc.analysis.odds.blind_offer import BlindOffer
 from exalted_mc.analysis.odds.offers import Offer, defence_offers
 from exalted_mc.battle import Battle, choices, legal
 from exalted_mc.engine.orders import Defence
@@ -21,7 +22,13 @@ def open_offers(battle: Battle) -> list[Offer]:
     if battle.over or (roll and roll.kind != "attack"):
         return []
     found = defence_offers(battle.state, battle.plan)
-    return [offer for offer in found if not roll or (offer.attacker, offer.defender) == (roll.unit, roll.target)]
+    if not roll:
+        return found
+    return [
+        BlindOffer(offer.state, offer.plan, offer.defender, offer.attacker) if offer.rolls_first else offer
+        for offer in found
+        if (offer.attacker, offer.defender) == (roll.unit, roll.target)
+    ]
 
 
 def usual_defence(battle: Battle, name: str, against: str | None) -> Defence:

@@ -103,6 +103,7 @@ class OrderRows:
         steps = [step for turn in odds.acts for _, step in turn.action.steps(turn.order)]
         rolls: list[Roll] = [roll for step in steps for roll in ([step.strike.roll] if step.strike else step.rolls)]
         closing, moves = row_words.closing(one, steps), any(isinstance(turn.order, o.Move) for turn in odds.acts)
+        merging = row_words.merging(plan, name)
         row = {
             "token": clock.token(state, state.sides, one),
             "who": row_words.who(state, one, self._players),
@@ -110,7 +111,7 @@ class OrderRows:
             "summary": ", then ".join(row_words.describe(turn.order) for turn in odds.acts),
             "odds": odds,
             "closing": closing,
-            "going": closing or ("" if moves else row_words.going(state, one)),
+            "going": closing or merging or ("" if moves else row_words.going(state, one)),
             "met_by": [
                 f"{offer.defender} will use {offer.by_spending}"
                 for offer in self._offers
@@ -143,6 +144,7 @@ class OrderRows:
             "casting": [line.data.get("spell") for line in lines],
             "also": self._editor.menu(name).kinds() if given and not refused else [],
             "lapsed": [(row_words.describe(order), row_words.why_lapsed(state, plan, name, order)) for order in lapsed],
+            "forestalled": odds.forestalled,
             "rolls": [explain.roll(roll) for roll in rolls],
             "attacks": [] if refused else odds.targets,
         }

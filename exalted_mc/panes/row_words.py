@@ -60,6 +60,12 @@ def closing(one: Combatant, steps: list[PlannedAction]) -> str:
     return ""
 
 
+def merging(plan: o.Plan, name: str) -> str:
+    """Another unit's Merge needs no order from this one, so its player might not know of it."""
+    others = [other for other, order in plan.actions if isinstance(order, o.Merge) and order.unit == name]
+    return f"{others[0]} is ordered to merge with it" if others else ""
+
+
 def going(state: State, one: Combatant) -> str:
     """Where it will walk on this tick, by its tactic or by an earlier order."""
     if not (one.position and one.fighting):

@@ -330,6 +330,7 @@ def split(context: ActionContext, order: o.Split) -> PlannedAction:
         second = split_merge.divide(after, name, order, order.hero)
         after.set(name, health=kept)
         after.set(second, health=given)
+        after_dot(after, name)
 
     return PlannedAction(split_merge.SPEED, 0, resolve, phase=Phase.REGROUPING)
 

@@ -15,7 +15,7 @@ from exalted_mc.engine import orders as o
 from exalted_mc.engine.state import Combatant
 from exalted_mc.engine.terms import NOTHING
 from exalted_mc.panes.order_rows import OrderRows
-from exalted_mc.panes.row_words import sets_off_unasked
+from exalted_mc.panes.row_words import merging, sets_off_unasked
 from exalted_mc.table.sight import Sight
 from exalted_mc.views import explain
 from exalted_mc.views.html import macros
@@ -99,7 +99,7 @@ class SeatRows(OrderRows):
         acts = row["odds"].acts
         # The real tactic knows what his side does not. He is always told so, or being told would give a secret away.
         row["suggested"] = any(act.action.strikes for act in acts) and not self.battle.plan.action_of(one.name)
-        if row["going"] and not (one.heading or row["closing"]):
+        if row["going"] and not (one.heading or row["closing"] or merging(self.battle.plan, one.name)):
             row["going"] = f"probably {row['going']}"
         named = [*row["odds"].targets, *(name for act in acts for name in o.names_in(act.order))]
         if not any(name in self.battle.veiled for name in named):

@@ -7,6 +7,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from exalted_mc.analysis.odds.blind_offer import BlindOffer
 from exalted_mc.analysis.odds.offers import Offer
 from exalted_mc.analysis.odds.preview import preview
 from exalted_mc.engine import orders as o
@@ -19,7 +20,6 @@ from exalted_mc.panes.base import Dialog, EscapeGuard
 from exalted_mc.panes.order_editor import OrderEditor
 from exalted_mc.panes.real_dice import RealDice
 from exalted_mc.table import seating
-from exalted_mc.table.blind_offer import BlindOffer
 from exalted_mc.table.board import Board
 from exalted_mc.table.offered import is_offered
 from exalted_mc.table.play import Play, Stunt
@@ -243,7 +243,8 @@ class SeatPage:
             if name not in self._battle.own:
                 continue
             offer = Offer(state, self._sight.plan, name, attacker)
-            if not (offer.plan.action_of(attacker) and name in preview(state, offer.plan, attacker).targets):
+            is_seen = offer.plan.action_of(attacker) and name in preview(state, offer.plan, attacker).targets
+            if not is_seen or (self._battle.rolling and offer.rolls_first):
                 offer = BlindOffer(state, offer.plan, name, attacker)
             parts |= offers.parts([offer])
             parts[f"stunt {name}\n{attacker}"] = self._stunt(name, attacker, [offer.declared])

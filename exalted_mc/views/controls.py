@@ -115,7 +115,7 @@ _WHEN_BLANK = {
     "Condition.to_tick": "no end",
     "Condition.area": "x, y on each line, in order round its edge",
     "Draw.weapon": "all of them",
-    "Split.health": "even, or as in 3, 1",
+    "Split.health": "first, second",
 }
 _OPTIONS: dict[str, dict[Any, str]] = {
     "ranged": {False: "close", True: "ranged"},

@@ -7,6 +7,7 @@ import pytest
 
 import exalted_mc as mc
 from exalted_mc import presets
+from exalted_mc.panes.defending import open_offers
 from exalted_mc.table import guests
 from tests.table.kit import Player, add_slow_odds, duel, settle
 
@@ -317,3 +318,26 @@ def test_asking_for_a_stunt_leaves_a_player_ready():
     ana.use("Ready")
     ana.use("Stunt for Fern", "off the rail")
     assert table.ready == ["Ana"]
+
+
+def test_the_half_that_another_players_hero_leads_is_his_alone():
+    leaders = {"commander": {"name": "Ketu", "player": "Ana"}, "characters": [{"name": "Oru", "player": "Ben"}]}
+    units = [mc.Unit(name="Guard", side="Town", magnitude=4, first_tick=0, **leaders)]
+    units.append(mc.Unit(name="Horde", side="Wild", magnitude=4, first_tick=9))
+    _, ana, ben = seated(battle := mc.Battle(mc.Scenario(rules="streamlined", units=units), seed=1))
+    battle.order("Guard", mc.Split("Sally", hero="Oru"))
+    battle.advance()
+    assert ("Order for Sally" in ana.labels(), "Order for Sally" in ben.labels()) == (False, True)
+    assert "Sally Ben" in ben.text("orders")
+
+
+def test_an_offer_drops_its_odds_once_her_defence_dice_are_rolled():
+    _, ana, _ = seated(battle := duel(fern={"charms": [PARRY], "first_tick": 3}, manual={"Wild"}))
+    battle.order("Moss", mc.Guard())
+    battle.defend("Fern", against="Ogre", stunt=2)
+    assert "to be hit" in ana.text("orders")
+    battle.step()
+    assert (battle.pending.kind, battle.pending.unit) == ("attack", "Ogre")
+    assert "Iron Guard" in ana.text("orders")
+    assert "to be hit" not in ana.text("orders")
+    assert [offer.stake for offer in open_offers(battle)] == [None]

@@ -244,3 +244,12 @@ def test_an_open_dialog_says_when_a_tick_has_passed_behind_it():
     assert "has moved" not in text(stepper, "dialog")
     battle.step()
     assert "The battle has moved to tick 1." in text(stepper, "dialog")
+
+
+def test_a_harder_check_needs_its_cause():
+    battle = make()
+    shown = fill(dialogs.edit(battle, "Wolves"), {"Harder by": "2"}, "Apply")
+    assert "Choose what to check Morale for" in text(shown, "[data-key=harder_by] .emc-mistake")
+    assert not battle.journal.can_undo
+    fill(shown, {"Check Morale for": "a shock"}, "Apply")
+    assert "morale" in {made.roll.kind for made in battle.latest_rolls()}

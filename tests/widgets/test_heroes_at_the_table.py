@@ -64,6 +64,13 @@ def test_the_slider_gives_the_price_and_odds_of_each_amount_up_to_her_cap():
     assert text(stepper, "[aria-label=Kestrel] :is(.emc-anima, .emc-motes, .emc-willpower)") == "glimmer 4 /10m WP 4 /4"
 
 
+def test_the_slider_counts_surprise_in_its_levels_as_the_exact_odds_do():
+    stepper = duel(hidden=True, stealth=5)
+    odds = mc.attack_odds(stepper.battle, "Kestrel", mc.Attack("Ash"))
+    assert odds.hit > to_beat(3, 6)
+    assert readings(stepper)[0].endswith(f"{float(odds.levels.mean):.1f} levels")
+
+
 def test_the_slider_stops_at_what_she_can_pay_and_then_says_why():
     stepper = duel()
     stepper.battle.edit("Kestrel", motes=2)

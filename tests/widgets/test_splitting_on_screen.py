@@ -60,3 +60,40 @@ def test_a_goal_says_when_a_merge_has_put_it_out_of_reach():
     battle.order("Red", mc.Merge("Blue"))
     battle.step()
     assert "Blue has merged into another unit, so it cannot be defeated" in text(stepper, ".emc-goals")
+
+
+@pytest.mark.parametrize("rules", ["streamlined", "standard"])
+@pytest.mark.parametrize(
+    ("order", "warning"),
+    [
+        (mc.Merge("Blue", commander="Red hero"), "The Merge of Blue comes first"),
+        (mc.Split(), "After the Merge of Blue, this order will be void"),
+    ],
+)
+def test_a_row_warns_of_a_merge_that_comes_before_its_order(rules, order, warning):
+    stepper = mc.BattleStepper(battle := armies(rules))
+    battle.order("Red", order)
+    assert not text(stepper, ".emc-order .emc-warn").strip()
+    battle.order("Blue", mc.Merge("Red"))
+    assert warning in text(stepper, "[aria-label='Orders of Red'] .emc-warn")
+    assert not text(stepper, "[aria-label='Orders of Blue'] .emc-warn").strip()
+    battle.step()
+    assert (battle["Red"].status, battle["Blue"].sheet.commander.name) == ("merged", "Blue captain")
+
+
+def test_a_row_says_that_a_friend_will_merge_with_its_unit():
+    stepper = mc.BattleStepper(battle := armies("standard"))
+    battle.order("Red", mc.Merge("Blue"))
+    assert "Red is ordered to merge with it" in text(stepper, "[aria-label='Orders of Blue']")
+
+
+def test_a_host_that_splits_down_to_its_stored_units_size_merges_with_it():
+    battle = armies("streamlined")
+    battle.edit("Blue", magnitude=3)
+    battle.order("Blue", mc.Merge("Red"))
+    battle.step()
+    assert battle["Blue"].host == "Red"
+    battle.edit("Red", next_tick=1)
+    battle.order("Red", mc.Split("Reserve"))
+    battle.step()
+    assert (battle["Blue"].status, battle["Red"].magnitude) == ("merged", 4)

@@ -72,6 +72,8 @@ def test_the_forecast_rests_out_of_sight_and_follows_the_battle_on_return(bench)
     tab(bench, "Battle")
     bench.battle.concede("Valley")
     assert tab(bench, "Forecast").wait().wins["Raiders"] == 1
+    use(tab(bench, "Armies"), "Drill", "4")
+    assert tab(bench, "Forecast").wait().wins["Raiders"] < 1  # she has gone on to the next fight
 
 
 def test_a_battle_that_has_not_begun_follows_the_armies(bench):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count as count_up
 from typing import NamedTuple
 
@@ -21,9 +21,9 @@ from exalted_mc.engine.state import Combatant, State
 from exalted_mc.english import count, listing
 from exalted_mc.errors import OrderError
 from exalted_mc.model import Charm
-from exalted_mc.rules.common import buying, characters, charms, costs, declaring, dv, essence, sorcery
+from exalted_mc.rules.common import attack, buying, characters, charms, costs, declaring, dv, essence, sorcery
 from exalted_mc.rules.common.tick import Turn
-from exalted_mc.tactics.exact import Weights, chance_of
+from exalted_mc.tactics.exact import Weights, chain, chance_of, weigh
 from exalted_mc.tactics.levels import mean_levels
 
 # Prices
@@ -114,6 +114,7 @@ def _odds_of(turn: Turn, part: int) -> Iterator[str]:
         for way, weight in attacks.as_met(turn.context, tuple(each.strike for each in steps if each.strike)).items():
             ways[way[-1]] += weight
         yield f"{percent(chance_to_hit(ways))} to hit"
+        ways = chain(ways, lambda way: weigh(partial(attack.check_surprise, way)))
         if levels := sum(weight * mean_levels(way, turn.context.state.rulings) for way, weight in ways.items()):
             yield f"{float(levels / sum(ways.values())):.1f} levels"
     elif step.rolls:
@@ -219,6 +220,11 @@ class Offer:
     def is_free(self) -> bool:
         """Whether the attack comes on top of the attacker's action."""
         return all(strike.free for _, strike in self._strikes(self.plan))
+
+    @property
+    def rolls_first(self) -> bool:
+        """Whether surprise or her own dice are rolled before the attack, which outdates these odds."""
+        return any(strike.stunt or strike.surprise for _, strike in self._strikes(self.plan))
 
     def _trying(self, defence: o.Defence) -> tuple[Stake, str]:
         """What would be at stake behind this defence, and its price. One that she may not use is refused."""

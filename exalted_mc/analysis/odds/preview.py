@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
@@ -13,12 +14,12 @@ from exalted_mc.analysis.wording import percent
 from exalted_mc.engine import orders as o
 from exalted_mc.engine.actions import ActionContext, PlannedAction, Strike
 from exalted_mc.engine.dice import Dice, Roll
-from exalted_mc.engine.next_state import NextState
+from exalted_mc.engine.next_state import NextState, Phase
 from exalted_mc.engine.state import State
 from exalted_mc.engine.terms import of
-from exalted_mc.english import count
+from exalted_mc.english import count, listing
 from exalted_mc.errors import OrderError
-from exalted_mc.rules.common import attack, damage, declaring, movement, tick
+from exalted_mc.rules.common import attack, damage, declaring, movement, split_merge, tick
 from exalted_mc.rules.common.characters import levels_left
 from exalted_mc.rules.streamlined import attacks_on_solos
 from exalted_mc.tactics.exact import Weights, chain, chance_of, weigh
@@ -50,6 +51,11 @@ class Preview:
     def targets(self) -> list[str]:
         """Those who can defend against it, as a gate cannot."""
         return list(dict.fromkeys(each.target for at, each in self.strikes if each.target in at.state.combatants))
+
+    @cached_property
+    def forestalled(self) -> str:
+        """Why its action will come to nothing after its friends' splits and merges, if it will."""
+        return "".join(_forestalled(*act) for act in self.acts if act.action.phase is Phase.REGROUPING)
 
     def __str__(self) -> str:
         return SEPARATOR.join(filter(None, (self.headline, self.rest)))
@@ -210,6 +216,25 @@ def _resolved(after: NextState, action: PlannedAction, scored: list[int]) -> Nex
 def _passed(context: ActionContext, action: PlannedAction) -> NextState:
     """Resolve the action alone, with every roll only just passing."""
     return _resolved(NextState(context.state, plan=context.plan), action, [roll.difficulty for roll in action.rolls])
+
+
+def _forestalled(context: ActionContext, order: o.Order, action: PlannedAction) -> str:
+    """Regrouping is done in the order of the units' names."""
+    state, plan, actor = context.state, context.plan, context.actor
+    after, earlier = NextState(state, plan=plan), []
+    for name, theirs in sorted(plan.actions, key=lambda given: given.name):
+        if name < actor.name and state[name].side == actor.side and isinstance(theirs, o.Split | o.Merge):
+            with suppress(OrderError):
+                step = ActionContext(state, state[name], plan).prepare(theirs)
+                _resolved(after, step, [roll.difficulty for roll in step.rolls])
+                earlier.append(f"the {theirs.title()} of {name}")
+    try:
+        if isinstance(order, o.Merge) and split_merge.already_merged(after, actor.name, order):
+            return f"The Merge of {order.unit} comes first, so its choices count and this order's do not."
+        _resolved(after, action, [roll.difficulty for roll in action.rolls])
+    except OrderError as error:
+        return f"After {listing(earlier)}, this order will be void. {error}" if earlier else ""
+    return ""
 
 
 def _outcomes(context: ActionContext, action: PlannedAction, measure: Callable[[NextState], int]) -> Distribution:

@@ -65,7 +65,8 @@ def why_out_of_reach(
             between = terrain.in_the_way(state, one, here, there)
             remedy = "It takes a way round or through, or a ranged weapon."
             return f"{one.name} cannot reach {other.name} across {between}. {remedy}"
-        return f"{other.name} is {yards:,.0f} yards from {one.name}, and not in contact. Move closer first."
+        remedy = f"Move {one.host} closer first." if one.host else "Move closer first."
+        return f"{other.name} is {yards:,.0f} yards from {one.name}, and not in contact. {remedy}"
     if yards > (most := state.ruleset.longest_shot(one, weapon)):
         return f"{other.name} is {yards:,.0f} yards from {one.name}, whose longest shot is {most:,}."
     return None

@@ -213,9 +213,9 @@ class _EditDialog:
             calls.append(partial(battle.set_reach, name, other, within=other in self._apart))
         if asked.levels or asked.dice:
             calls.append(partial(battle.damage, name, asked.levels, dice=asked.dice, hull=asked.to_the_hull))
-        if asked.rout_cause or asked.harder_by:
-            trigger = _ROUT_CAUSES[asked.rout_cause or "a shock"]
-            calls.append(partial(battle.check_morale, name, trigger, harder=asked.harder_by))
+        need(asked.rout_cause or not asked.harder_by, "Choose what to check Morale for, or leave this at 0.")
+        if asked.rout_cause:
+            calls.append(partial(battle.check_morale, name, _ROUT_CAUSES[asked.rout_cause], harder=asked.harder_by))
         if asked.withdraw:
             calls.append(partial(battle.withdraw, name))
         with battle.journal.change(whole=not battle.pending):

@@ -320,7 +320,9 @@ class Workbench(BaseWidget):
         for forecaster in self._slots["Forecast"].children:
             # It sets to work whenever it is given anything, so it is kept idle while out of sight.
             if title == "Forecast":
-                forecaster.scenario, forecaster.battle = self.scenario, self._battle_in_progress
+                battle = self._battle_in_progress
+                left_behind = battle and battle.over and battle.scenario != self.scenario
+                forecaster.scenario, forecaster.battle = self.scenario, None if left_behind else battle
                 forecaster.resume()
             else:
                 forecaster.battle = None

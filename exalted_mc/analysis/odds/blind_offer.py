@@ -1,4 +1,4 @@
-"""The offer of a defence to a player who does not see the attacker's numbers: her own prices, and no odds."""
+"""The offer of a defence with her own prices and no odds, where those are secret or the dice have outdated them."""
 
 from contextlib import suppress
 from functools import cached_property
