@@ -1,8 +1,11 @@
 """Splits and merges, as the battle screen offers and shows them."""
 
+import random
+
 import pytest
 
 import exalted_mc as mc
+from exalted_mc.analysis.odds.preview import preview
 from exalted_mc.views import cards
 from tests.widgets.using import select, text, use
 
@@ -79,6 +82,21 @@ def test_a_row_warns_of_a_merge_that_comes_before_its_order(rules, order, warnin
     assert not text(stepper, "[aria-label='Orders of Blue'] .emc-warn").strip()
     battle.step()
     assert (battle["Red"].status, battle["Blue"].sheet.commander.name) == ("merged", "Blue captain")
+
+
+@pytest.mark.parametrize("rules", ["streamlined", "standard"])
+def test_under_random_regrouping_an_order_is_void_only_if_its_row_warned(rules):
+    rng, warnings = random.Random(1), 0
+    for _ in range(40):
+        battle, names = armies(rules), ["Red", "Blue", "Green"]
+        for name in rng.sample(names, 3):
+            regrouping = mc.Split | mc.Merge | mc.ChangeFormation
+            battle.order(name, rng.choice([each for each in battle.legal_orders(name) if isinstance(each, regrouping)]))
+        warned = {name for name in names if "void" in preview(battle.state, battle.plan, name).forestalled}
+        battle.step()
+        assert set(mc.log(battle).query("kind == 'void'").unit) == warned
+        warnings += len(warned)
+    assert warnings > 5
 
 
 def test_a_row_says_that_a_friend_will_merge_with_its_unit():

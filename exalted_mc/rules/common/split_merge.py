@@ -19,6 +19,8 @@ def check_split(state: State, unit: Combatant, order: Split) -> None:
     if order.name is not None:
         starting.need_new_name(state, order.name)
     heroes = [hero.name for hero in state.inside(unit, "hero")]
+    if order.hero in state.combatants and order.hero not in heroes:
+        raise OrderError(f"{order.hero} is not a hero in {unit.name}, or is leaving it, so cannot lead its other half.")
     need(order.hero in (None, *heroes), f"{unit.name} has no hero {order.hero!r}. {suggest(order.hero, heroes)}")
 
 
