@@ -69,8 +69,13 @@ def test_a_wall_is_drawn_and_reshaped_and_a_unit_goes_round_it(visit):
         page.mouse.click(x + east, y + south)
     settle(page)
     assert len(corners(gate)) == 3
+    editor.get_by_role("button", name="Redraw").click()
+    for east, south in ((8, 0), (90, 0), (90, 50), (40, 50)):  # left unclosed, it is finished by changing tab
+        page.mouse.click(x + east, y + south)
 
     Table(page).tab("Battle")
+    settle(page)
+    assert len(corners(page.locator('.emc-stepper .emc-area[data-key="Gate"]'))) == 4
     expect(page.locator(".emc-stepper .emc-counter").first).to_be_visible()
     page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")  # it is laid out
     table = Table(page.locator(".emc-stepper"))

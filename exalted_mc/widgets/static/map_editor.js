@@ -44,6 +44,7 @@ class AreaEditor {
 
   add(kind) {
     const { camera } = this.map;
+    this.leaveTracing();
     this.map.find(".emc-ground").focus({ preventScroll: true });
     camera.following = false;
     this.map.draft = null;
@@ -63,6 +64,15 @@ class AreaEditor {
     else if (map.draft.corners.length > 2) this.putDown();
     else map.draft = null;
     map.draw();
+  }
+
+  // An outline looks finished before it is closed, so turning to something else finishes it.
+  leaveTracing() {
+    if (!this.tracing) return;
+    this.map.remark = null;
+    if (this.map.draft.corners.length > 2) this.send(["reshape", this.map.draft.name, this.map.draft.corners]);
+    this.map.draft = null;
+    this.map.draw();
   }
 
   trace(point) {
@@ -92,6 +102,7 @@ class AreaEditor {
 
   drawButtons() {
     const { map } = this;
+    if (map.mode !== "place") this.leaveTracing();
     if (map.draft && !(map.mode === "place" && map.areas.has(map.draft.name))) map.draft = null;
     map.el.toggleAttribute("data-tracing", this.tracing);
     const labels = { trace: this.tracing ? "Finish" : this.chosen && "Redraw", erase: !this.tracing && this.erasing?.[0] };
@@ -192,7 +203,8 @@ function editByKeys(editor) {
     map.draw();
   }, true);
   el.addEventListener("focusin", () => editor.drawButtons());
-  el.addEventListener("focusout", () => {
+  el.addEventListener("focusout", ({ relatedTarget }) => {
+    if (document.hasFocus() && !el.contains(relatedTarget) && !editor.pressed) editor.leaveTracing();
     if (!map.draft || map.draft.sent || editor.pressed || editor.tracing) return;
     map.draft = null;
     map.draw();
