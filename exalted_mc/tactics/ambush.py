@@ -37,5 +37,5 @@ def spring(after: NextState) -> None:
     for name in _in_ambush(state):
         if not lies_in_wait(state, one := state[name]):
             after.rewrite(one.name, tactic="best")
-            if one.does(Guard):
+            if one.does(Guard) and name in _in_ambush(after.start):  # not a hero who has only now left its ranks
                 after.set(one.name, next_tick=min(one.next_tick, state.tick))
