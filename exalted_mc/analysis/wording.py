@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from exalted_mc.engine.orders import Flurry, Order
+from exalted_mc.engine.orders import Flurry, Move, Order
 from exalted_mc.engine.state import State
 from exalted_mc.english import in_words
 
@@ -90,7 +90,8 @@ def order_words(order: Order) -> str:
         f"{'' if value else 'not '}{in_words(key)}" if isinstance(value, bool) else f"{in_words(key)} {spelt(value)}"
         for key, value in given.items()
     ]
-    return " ".join([order.title(), *main[:1]]) + (f" ({'; '.join(more)})" if (more := main[1:] + rest) else "")
+    title = f"{order.title()} to" if isinstance(order, Move) and order.to else order.title()
+    return " ".join([title, *main[:1]]) + (f" ({'; '.join(more)})" if (more := main[1:] + rest) else "")
 
 
 def fates(row: Mapping[str, Any]) -> str:

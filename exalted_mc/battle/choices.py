@@ -10,7 +10,7 @@ from exalted_mc.engine import orders as o
 from exalted_mc.engine.actions import PlannedAction
 from exalted_mc.engine.state import Combatant, State
 from exalted_mc.errors import ExaltedError
-from exalted_mc.rules.common import charms, declaring, essence, flurry, sorcery, terrain, weapons
+from exalted_mc.rules.common import characters, charms, declaring, essence, flurry, reach, sorcery, terrain, weapons
 
 Data = dict[str, Any]  # an order as `Order.plain` gives it, which may not be valid yet
 LIKELIEST = (o.Attack, o.Guard, o.Move, o.Charge, o.Dash, o.Aim, o.Flurry, o.UseCharm, o.Rally, o.ChangeFormation)
@@ -88,7 +88,7 @@ class Menu:
         names["charms"] = legal.charms_to_pick(self.state, self.state[self.name])
         if kind is o.Sorcery:
             names["target"] = [*names["target"], *(each.name for each in terrain.breakable(self.state))]
-        if kind is o.Move and (place := self.state[self.name].position):
+        if kind is o.Move and (place := reach.place(self.state, self.state[self.name])):
             names["to"] = [*names["to"], _OwnPlace(place)]
         for key in kind.positional:
             if key in NARROWED and (found := [getattr(order, key) for order in self.orders(kind)]):
@@ -131,11 +131,17 @@ def is_stored_spell(state: State, one: Combatant, data: Data) -> bool:
     return any(spell.name == data.get("spell") for _, spell in sorcery.known_spells(state, one))
 
 
-def essence_that_matters(state: State, one: Combatant, data: Data, rolls: bool = True) -> dict[str, bool]:
-    """For each key about Essence or Willpower on an order or a defence, whether this combatant has any use for it."""
+def essence_that_matters(
+    state: State, one: Combatant, data: Data, rolls: bool = True, hero: Combatant | None = None
+) -> dict[str, bool]:
+    """For each key about Essence or Willpower on an order or a defence, whether this combatant has any use for it.
+
+    Willpower is that of the `hero` who rolls, who is usually its leader.
+    """
+    hero = hero or characters.leading(state, one)
     people = [each.person for each in charms.users(state, one)]
     known = [charm for person in people for charm in person.charms]
-    willpower = any(person.willpower is not None for person in people)
+    willpower = bool(hero and hero.person.willpower is not None)
     can_spend = bool(known) or any(person.spells for person in people)
     return {
         "excellency": rolls and any(charm.excellency for charm in known),
@@ -158,7 +164,7 @@ def keys_that_matter(
     wards = [part.ward for order in guards for part in o.parts(order) if isinstance(part, o.DefendOther)]
     matters = {key: bool(options) for key, options in names.items()} | {
         **dict.fromkeys(("dice", "successes", "effects"), rolls),
-        **essence_that_matters(state, one, data, rolls),
+        **essence_that_matters(state, one, data, rolls, action.hero if action else None),
         "stunt": rolls or (kind is o.Sorcery and any(essence.has_motes(each.person) for each in people)),
         "called_shot": bool(target and target.is_unit),
         "item": bool(target and not target.is_unit),
@@ -168,7 +174,7 @@ def keys_that_matter(
         "strike_guardian": bool(target and target.name in wards),
         "ranged": bool(weapons.ranged_weapon(state, one)),
         "weapon": len(names["weapon"]) > 1,
-        "to": bool(one.position),
+        "to": bool(reach.place(state, one)),
         "restore": state.ruleset.uses("endurance"),
         "health": not state.ruleset.uses("endurance"),
     }

@@ -70,7 +70,7 @@ def names_for(state: State, one: Combatant) -> dict[str, Sequence[str]]:
     units = [other.name for other in friends if other.is_unit]
     people = [other.name for other in friends if not other.is_unit]
     usable = list(dict.fromkeys(charm.name for _, charm in charms.known(state, one) if charm.type != "permanent"))
-    areas = [each.name for each in state.conditions if each.area and one.position]
+    areas = [each.name for each in state.conditions if each.area and reach.place(state, one)]
     in_the_open = [name for name in (*enemies, *units, *people) if not state[name].host]
     engaged = state.engaged_with(one)  # it can move only by leaving these, so they are the last place to go
     return {
@@ -124,7 +124,7 @@ def candidates(state: State, one: Combatant, kind: type[o.Order]) -> list[Keys]:
         case o.DefendOther:
             return [{"ward": name} for name in names["ward"]]
         case o.Move | o.Dash | o.Charge:
-            return [{"to": name} for name in names["to"]] if one.position else [{}]
+            return [{"to": name} for name in names["to"]] if reach.place(state, one) else [{}]
         case o.Turn:
             return [{"facing": facing} for facing in _facings(state, one, names["target"])]
         case o.UseCharm:

@@ -50,15 +50,18 @@ def dialog(battle: Battle, name: str, against: str | None = None, without: Colle
                 battle.journal.frame = battle.journal.frame._replace(plan=battle.plan._replace(defences=others))
             battle.defend(**dict(defence))
 
-    def body() -> Markup:
+    def what_matters() -> dict[str, bool]:
         matters = choices.essence_that_matters(state, one, form.data)
-        matters["excellency"] = buying.excellency_for(skill) is not None
-        form.unused = [key for key in matters if not matters[key]]
+        return matters | {key: bool(names[key]) for key in ("charms", "specialty")} | {"excellency": can_buy}
+
+    def body() -> Markup:
+        form.unused = [key for key, matters in what_matters().items() if not matters]
         first = form.controls(*(key for key in _FIRST if key not in without))
         return Markup(macros("common").block("emc-form", (note, first, form.whole(skip=("name", *_FIRST, *without)))))
 
     one = state[name]
     skill = dv.skills(state, one)
+    can_buy = buying.excellency_for(skill) is not None
     known_specialties = skill.hero.person.specialties if skill.hero else ()
     known_charms = skill.hero.person.charms if skill.hero else ()
     usable = [each.name for each in known_charms if each.excellency and each.ability in skill.abilities]
@@ -72,6 +75,9 @@ def dialog(battle: Battle, name: str, against: str | None = None, without: Colle
         choices=names,
         check=lambda defence: apply_to(battle.copy(), defence),
     )
+    if "stunt" in without and not any(matters for key, matters in what_matters().items() if key not in without):
+        nothing = macros("common").note(f"{name} has nothing to spend on this defence. Describe a stunt to help it.")
+        return Dialog(f"{name} defends", lambda: nothing)
     note = macros("common").note("For this tick only.")
     return Dialog(
         f"{name} defends",

@@ -12,6 +12,8 @@ from exalted_mc.engine import orders as o
 from exalted_mc.errors import ExaltedError, OrderError
 from exalted_mc.panes.form import Form
 
+ALLOWED_NOW = "This was refused, but is allowed now. Ready or Step gives it."
+
 
 class Line(NamedTuple):
     data: Data
@@ -30,6 +32,20 @@ class Refused(NamedTuple):
     reason: str
     tick: int
     orders: tuple[o.Order, ...]
+    judged_in: tuple[Entry, o.Plan]
+
+
+def _try_giving(battle: Battle, name: str, lines: list[Line]) -> str:
+    """Make these lines a combatant's orders, or return why they cannot be."""
+    try:
+        with battle.journal.change(whole=False):
+            orders = [o.parse_order(line.data) for line in lines]
+            battle.set_orders(name, orders)
+            if lost := [order for order in orders if order not in orders_of(battle.plan, name)]:
+                raise OrderError(f"{name} cannot do all of these on one tick. Remove {lost[0].title()} or another.")
+    except ExaltedError as error:
+        return str(error)
+    return ""
 
 
 def _in_place_of(old: Data, fresh: Data, menu: Menu) -> Data:
@@ -53,7 +69,16 @@ class OrderEditor:
     def refused(self, name: str) -> Refused | None:
         found, battle = self._refused.get(name), self.battle
         current = found and name in battle and not battle.state[name].gone and found.tick == battle.tick
-        return found if found and current and found.orders == orders_of(battle.plan, name) else None
+        if not (found and current and found.orders == orders_of(battle.plan, name)):
+            return None
+        if found.judged_in != self._situation and not battle.pending:  # an edit or another's order may alter the cause
+            reason = _try_giving(battle.copy(), name, found.lines) or ALLOWED_NOW
+            self._refused[name] = found._replace(reason=reason, judged_in=self._situation)
+        return self._refused[name]
+
+    @property
+    def _situation(self) -> tuple[Entry, o.Plan]:
+        return self.battle.journal.frame.entry, self.battle.plan
 
     def drop_refused(self, all_of_them: bool = False) -> list[str]:
         """Forget the refused lines that the battle has left behind, and return whose they were."""
@@ -135,10 +160,10 @@ class OrderEditor:
         self.battle.order(name, order)
         self._refused.pop(name, None)
 
-    def meet(self, name: str, attacker: str, charm: str | None, excellency: str = "0") -> None:
+    def meet(self, name: str, attacker: str, charm: str | None, excellency: str | None = None) -> None:
         """Answer the offer of a defence."""
         offer = Offer(self.battle.state, self.battle.plan, name, attacker)
-        self.battle.defend(**dict(offer.answer(charm, int(excellency))))
+        self.battle.defend(**dict(offer.answer(charm, None if excellency is None else int(excellency))))
 
     def resize_flurry(self, name: str, place: int, drop: int | None) -> None:
         """Drop one action of a flurry or, with None, repeat its last."""
@@ -171,11 +196,5 @@ class OrderEditor:
     def _give(self, name: str, lines: list[Line]) -> None:
         battle, wanted = self.battle, [line for line in lines if not line.by_tactic]
         self._refused.pop(name, None)
-        try:
-            with battle.journal.change(whole=False):
-                orders = [o.parse_order(line.data) for line in wanted]
-                battle.set_orders(name, orders)
-                if lost := [order for order in orders if order not in orders_of(battle.plan, name)]:
-                    raise OrderError(f"{name} cannot do all of these on one tick. Remove {lost[0].title()} or another.")
-        except ExaltedError as error:
-            self._refused[name] = Refused(wanted, str(error), battle.tick, orders_of(battle.plan, name))
+        if reason := _try_giving(battle, name, wanted):
+            self._refused[name] = Refused(wanted, reason, battle.tick, orders_of(battle.plan, name), self._situation)

@@ -21,6 +21,8 @@ def describe(order: o.Order) -> str:
         return f"Flurry: {', '.join(map(describe, order.actions))}"
     if isinstance(order, o.Turn):
         return f"Turn to face {order.facing:.0f}°"
+    if isinstance(order, o.Move) and order.to:
+        return f"{order.title()} to {controls.spelt(order.to)}"
     words = " ".join([order.title(), *(controls.spelt(getattr(order, key)) for key in order.positional)]).strip()
     return f"{words} (called shot)" if isinstance(order, o.Attack) and order.called_shot else words
 

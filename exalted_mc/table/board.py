@@ -9,7 +9,7 @@ from markupsafe import Markup
 from exalted_mc.analysis.history import on_show
 from exalted_mc.battle import Battle
 from exalted_mc.engine.state import Combatant, State
-from exalted_mc.english import count
+from exalted_mc.english import count, listing
 from exalted_mc.model import Condition
 from exalted_mc.panes.base import Handler, Scene
 from exalted_mc.panes.map_pane import MapPane
@@ -122,7 +122,10 @@ def _seen_of(scene: Scene, one: Combatant) -> Iterator[str]:
     """What the story has shown of an enemy's numbers, at their latest."""
     rolls = [roll for page in scene.past for event in page.entry.events for roll, _ in event.rolls]
     attacks = [roll for roll in reversed(rolls) if roll.kind == "attack"]
-    if made := next((roll for roll in attacks if roll.unit == one.name), None):
-        yield f"last attacked with {count(made.dice, 'die', 'dice')}"
+    for page in reversed(scene.past):  # a tick may hold a flurry, or a free attack as well
+        made = [roll for event in page.entry.events for roll, _ in event.rolls if roll.kind == "attack"]
+        if pools := list(dict.fromkeys(roll.dice for roll in made if roll.unit == one.name)):
+            yield f"last attacked with {listing([*map(str, pools[:-1]), count(pools[-1], 'die', 'dice')])}"
+            break
     if met := next((roll for roll in attacks if roll.target == one.name), None):
         yield f"had DV {met.difficulty}"

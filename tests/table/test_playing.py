@@ -129,7 +129,7 @@ def test_a_player_always_sees_what_her_own_defence_costs(enemy_sheets):
     ana.use("Willpower for a success", True)
     ana.use("Defend")
     assert "3 motes and 1 Willpower" in ana.text("orders")
-    assert "With 1 Willpower for a success." in ana.text("orders")
+    assert "With 1 Willpower for a success" in ana.text("orders")
     battle.step()
     assert (battle["Fern"].motes, battle["Fern"].willpower) == (7, 4)
 
@@ -341,3 +341,12 @@ def test_an_offer_drops_its_odds_once_her_defence_dice_are_rolled():
     assert "Iron Guard" in ana.text("orders")
     assert "to be hit" not in ana.text("orders")
     assert [offer.stake for offer in open_offers(battle)] == [None]
+
+
+def test_a_unit_is_not_offered_the_willpower_of_a_hero_in_its_ranks():
+    leaders = {"commander": {"name": "Rue"}, "characters": [{"name": "Ketu", "willpower": 7}]}
+    units = [mc.Unit(name="Guard", side="Town", magnitude=4, first_tick=3, **leaders)]
+    units.append(mc.Unit(name="Horde", side="Wild", magnitude=4, first_tick=0))
+    table = mc.LiveTable(mc.Battle(mc.Scenario(rules="streamlined", units=units), seed=1), {"Ana": ["Guard"]})
+    (ana := Player(table, "Ana")).use("More ways to defend")
+    assert "Guard has nothing to spend on this defence" in ana.text("overlay")

@@ -71,6 +71,19 @@ def test_the_slider_counts_surprise_in_its_levels_as_the_exact_odds_do():
     assert readings(stepper)[0].endswith(f"{float(odds.levels.mean):.1f} levels")
 
 
+def test_the_defence_slider_at_nothing_keeps_her_willpower_and_counts_it():
+    stepper = duel(first_ticks=(2, 0))
+    stepper.battle.defend("Kestrel", against="Ash", willpower=True)
+    with_willpower = f"{float(to_beat(4, 6)):.0%} to be hit"
+    assert readings(stepper)[0].startswith(f"0 dice · 1 Willpower · {with_willpower}")
+    assert f"With 1 Willpower for a success: {with_willpower}" in text(stepper, OFFER)
+    use(stepper, "Excellency of Kestrel against Ash", "2")
+    use(stepper, "Excellency of Kestrel against Ash", "0")
+    assert stepper.battle.plan.defence_of("Kestrel", "Ash").willpower
+    use(stepper, "Spend nothing")
+    assert not stepper.battle.plan.defence_of("Kestrel", "Ash").willpower
+
+
 def test_the_slider_stops_at_what_she_can_pay_and_then_says_why():
     stepper = duel()
     stepper.battle.edit("Kestrel", motes=2)
@@ -238,7 +251,8 @@ def test_an_excellency_that_cannot_help_is_named_and_has_no_slider():
     stepper.battle.defend("Kestrel", against="Ash", excellency=4, willpower=True)
     stepper.battle.edit("Ash", melee=5)
     assert not select(stepper, ".emc-buy input")
-    assert "With an Excellency of 4 and 1 Willpower for a success. Sure Hand would" in text(stepper, OFFER)
+    assert "With an Excellency of 4 and 1 Willpower for a success: " in text(stepper, OFFER)
+    assert "Sure Hand would make her no safer." in text(stepper, OFFER)
 
 
 def test_an_attack_keeps_its_dice_and_options_into_a_flurry_and_out_again():

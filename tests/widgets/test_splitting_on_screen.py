@@ -115,3 +115,31 @@ def test_a_host_that_splits_down_to_its_stored_units_size_merges_with_it():
     battle.order("Red", mc.Split("Reserve"))
     battle.step()
     assert (battle["Blue"].status, battle["Red"].magnitude) == ("merged", 4)
+
+
+def test_a_refusal_follows_its_cause():
+    stepper = mc.BattleStepper(battle := armies("streamlined"))
+    row = "[aria-label='Orders of Red']"
+    use(stepper, "Order for Red", "Split")
+    battle.order("Red hero", mc.LeaveUnit())
+    use(stepper, "More options", within=row)
+    use(stepper, "Hero", "Red hero", within=row)
+    assert "or is leaving it" in text(stepper, f"{row} .emc-warn")
+    battle.order("Red hero", None)
+    assert "is allowed now" in text(stepper, f"{row} .emc-warn")
+    use(stepper, "Step")
+    assert battle["Red hero"].host == "Red 2"
+
+
+def test_a_hero_who_leaves_an_ambush_can_say_where_to_and_guards_for_her_whole_speed():
+    keys = {"magnitude": 3, "first_tick": 0}
+    hero = {"name": "Oro", "player": "Ana"}
+    red = mc.Unit(name="Red", side="Town", tactic="ambush", characters=[hero], position=(0, 0), **keys)
+    blue = mc.Unit(name="Blue", side="Town", position=(0, 50), tactic="hold", **keys)
+    foe = mc.Unit(name="Horde", side="Wild", position=(9000, 0), tactic="hold", **keys)
+    battle = mc.Battle(mc.Scenario(rules="streamlined", units=[red, blue, foe]), seed=1)
+    battle.order("Oro", mc.LeaveUnit())
+    assert mc.Move("Blue") in battle.legal_orders("Oro")
+    battle.order("Oro", mc.Guard())
+    battle.step()
+    assert battle["Oro"].next_tick == 3

@@ -172,13 +172,15 @@ class Offer:
     def declared(self) -> o.Defence | None:
         return self.plan.defence_of(self.defender, self.attacker)
 
-    def answer(self, charm: str | None = None, excellency: int = 0) -> o.Defence:
-        """The defence with this Charm or these dice, or with neither. A stunt that she has declared stays."""
+    def answer(self, charm: str | None = None, excellency: int | None = None) -> o.Defence:
+        """The defence with this Charm or these dice. With neither she spends nothing, but keeps her stunt."""
         defence = self.declared or o.Defence(name=self.defender)
         if excellency and not charm and self._excellency and self._excellency != self._excellencies[0]:
             charm = self._excellency.name
-        keys = {"against": self.attacker, "charms": (charm,) if charm else (), "excellency": excellency}
-        return defence.model_copy(update=keys if charm or excellency else keys | {"willpower": False, "channel": None})
+        if not charm and excellency is None:
+            defence = defence.model_copy(update={"willpower": False, "channel": None})
+        keys = {"against": self.attacker, "charms": (charm,) if charm else (), "excellency": excellency or 0}
+        return defence.model_copy(update=keys)
 
     @property
     def spends(self) -> bool:
@@ -198,8 +200,13 @@ class Offer:
             declared.willpower and "1 Willpower for a success",
             declared.channel and f"1 Willpower to channel {declared.channel.title()}",
         ]
-        named = f"With {listing([each for each in extras if each])}." if any(extras) else ""
+        named = f"With {listing([each for each in extras if each])}{self._odds_with(declared)}." if any(extras) else ""
         return f"{named} {self._why_no_excellency()}".strip()
+
+    def _odds_with(self, defence: o.Defence) -> str:
+        with suppress(OrderError):  # she can no longer pay for it
+            return f": {self._trying(defence)[0]}" if self.stake else ""
+        return ""
 
     def _why_no_excellency(self) -> str:
         try:
