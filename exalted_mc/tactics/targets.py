@@ -31,14 +31,16 @@ def _in_the_fight(state: State, name: str, side: str) -> tuple[str, ...]:
     return tuple(other.name for other in enemies if other.fighting or (other.unaware and not other.gone))
 
 
-def _named_target(one: Combatant) -> str | None:
+def _named_target(state: State, one: Combatant) -> str | None:
     aim = one.does(Aim)
-    return aim.target if aim else one.sheet.target
+    return reach.counts_as(state, aim.target) if aim else one.sheet.target
 
 
 def urgency(state: State, one: Combatant, enemies: list[Combatant]) -> dict[str, int]:
     """0 for its own target, 1 for those whom its side must defeat and the units that hold them, and 2 for the rest."""
-    ranks = {state.outermost(each).name: 1 for each in purpose.quarry(state, one)} | {_named_target(one) or "": 0}
+    ranks = {state.outermost(each).name: 1 for each in purpose.quarry(state, one)} | {
+        _named_target(state, one) or "": 0
+    }
     return {other.name: ranks.get(other.name, 2) for other in enemies}
 
 
@@ -48,7 +50,7 @@ def preferences(state: State, one: Combatant) -> list[Combatant]:
         enemies = in_sight(state, one)
         ranks, scores = urgency(state, one, enemies), estimates.scores(state, one, enemies)
         return sorted(enemies, key=lambda other: (ranks[other.name], -scores[other.name], other.name))
-    wanted = _named_target(one)
+    wanted = _named_target(state, one)
     named = [other for other in in_sight(state, one) if other.name == wanted] if wanted else []
     enemies = [state.combatants[name] for name in _worth_attacking(state, one.name, one.side, one.is_unit)]
     match one.sheet.tactic:

@@ -446,3 +446,26 @@ def test_a_streamlined_solo_takes_no_dv_penalty_for_a_rally_and_may_not_overfill
     battle = streamlined(solo("Red"), crowd("Red mob", 9), *(solo(f"Red {n}", **IDLE) for n in range(199)))
     act(battle, "Red", mc.Rally(), rally=1)
     assert (battle["Red"].numbers["DV"], "at most 200" in told(battle, "void")[0]) == (4, True)
+
+
+def facing_a_commander():
+    hero = mc.Solo(name="Red", side="Red", first_tick=0, weapons=[mc.Weapon(name="Sword", rate=2)])
+    captain = {"name": "Khan", "dodge_dv": 5}
+    unit = mc.Unit(name="Blue", side="Blue", magnitude=2, first_tick=9, commander=captain)
+    return mc.Battle(mc.Scenario(rules="standard", units=[unit], solos=[hero]), seed=1)
+
+
+def test_a_commander_who_is_named_suffers_the_onslaught_on_her_unit():
+    battle = facing_a_commander()
+    battle.order("Red", mc.Flurry(mc.Attack("Blue"), mc.Attack("Khan")))
+    battle.step()
+    first, second = mc.log(battle).query("kind == 'attack'").text
+    assert ("against DV 5" in first, "against DV 4" in second) == (True, True)
+
+
+def test_an_aim_at_a_unit_helps_against_its_commander_by_name():
+    battle = facing_a_commander()
+    plain = mc.attack_odds(battle, "Red", mc.Attack("Khan")).strikes[0].roll.dice
+    battle.order("Red", mc.Aim("Blue"))
+    battle.step(), battle.step()
+    assert mc.attack_odds(battle, "Red", mc.Attack("Khan")).strikes[0].roll.dice == plain + 2

@@ -30,7 +30,7 @@ def aim(context: ActionContext, order: o.Aim) -> PlannedAction:
     """Speed 3, at −1 DV. Aiming again keeps the three dice, and lowers DV no further. [aim]"""
     name, earlier = context.actor.name, context.actor.does(o.Aim)
     reach.enemy(context.state, context.actor, order.target)
-    again = earlier is not None and earlier.target == order.target
+    again = earlier is not None and reach.same_target(context.state, earlier.target, order.target)
 
     def resolve(after: NextState, _: Scores) -> None:
         after.set(name, banked=again)

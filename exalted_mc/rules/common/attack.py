@@ -134,7 +134,7 @@ def attack_dice(state: State, person: Character, weapon: Weapon) -> Sum:
 def aim_dice(state: State, one: Combatant, target: str) -> int:
     """A die for each tick spent aiming at this target, up to three. [aim]"""
     aim = one.does(o.Aim)
-    if not aim or aim.target != target:
+    if not aim or not reach.same_target(state, aim.target, target):
         return 0
     return FULL_AIM if one.banked or state.due(one) else min(FULL_AIM, state.tick - one.acted)
 

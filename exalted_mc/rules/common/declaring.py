@@ -12,7 +12,7 @@ from exalted_mc.engine.orders import Defence, Given, Order, Plan
 from exalted_mc.engine.state import Combatant, State, need, need_present
 from exalted_mc.engine.terms import of
 from exalted_mc.errors import OrderError
-from exalted_mc.rules.common import buying, charms, costs, dv, essence, split_merge
+from exalted_mc.rules.common import buying, charms, costs, dv, essence, reach, split_merge
 
 FREE_ORDER = -2  # tells its stunt from the others of the tick
 BROKEN_AIM = of(Broken_aim=-2)
@@ -55,7 +55,7 @@ def context_for(state: State, plan: Plan, name: str, order: Order) -> ActionCont
     aim = one.does(o.Aim)
     if aim and not state.due(one):
         targets = (part.target for part in o.parts(order) if isinstance(part, o.Attack | o.UseCharm))
-        if next(targets, None) != aim.target:
+        if not reach.same_target(state, next(targets, None), aim.target):
             return ActionContext(state, one, plan, BROKEN_AIM)
     return ActionContext(state, one, plan)
 

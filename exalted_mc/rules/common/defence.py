@@ -189,7 +189,8 @@ def _perfect_works(
 
 def _under_pressure(context: ActionContext, order: Attack, met: Response) -> Response:
     """Each earlier attack of a flurry lowers the DV, and so does a coordinated group. [flurry] [coordination]"""
-    total = met.dv.plus("Onslaught", -context.struck.count(order.target))
+    earlier = sum(reach.same_target(context.state, each, order.target) for each in context.struck)
+    total = met.dv.plus("Onslaught", -earlier)
     return met._replace(dv=total.plus("Coordination", -_coordination(context.state, context.actor, order.target)))
 
 

@@ -3,8 +3,8 @@
 from exalted_mc.engine import orders as o
 from exalted_mc.engine.actions import ActionContext, PlannedAction
 from exalted_mc.engine.next_state import NextState
-from exalted_mc.engine.state import Combatant, need
-from exalted_mc.rules.common import weapons
+from exalted_mc.engine.state import Combatant, State, need
+from exalted_mc.rules.common import reach, weapons
 from exalted_mc.rules.common.dice import flurry_penalty
 
 ALLOWED = (o.Attack, o.Action, o.Dash, o.Draw, o.Rise, o.Jump, o.Blockade, o.DefendOther, o.Coordinate)
@@ -15,7 +15,7 @@ def flurry(context: ActionContext, order: o.Flurry) -> PlannedAction:
     """Each action loses dice, and has its own DV penalty."""
     sheathed = {weapon.name for weapon in weapons.carried(context.state, context.actor) if weapon.sheathed}
     actor, n = context.actor, len(order.actions)
-    _check_mixture(actor, order)
+    _check_mixture(context.state, actor, order)
     parts: list[tuple[o.Order, PlannedAction]] = []
     for k, each in enumerate(order.actions, 1):
         need(isinstance(each, ALLOWED), f"{each.title()} cannot be part of a flurry.")
@@ -29,10 +29,10 @@ def flurry(context: ActionContext, order: o.Flurry) -> PlannedAction:
     return action
 
 
-def _check_mixture(actor: Combatant, order: o.Flurry) -> None:
+def _check_mixture(state: State, actor: Combatant, order: o.Flurry) -> None:
     for kind in ONLY_ONCE:
         need(sum(isinstance(each, kind) for each in order.actions) < 2, f"A flurry may hold only one {kind.title()}.")
-    targets = {each.target for each in order.actions if isinstance(each, o.Attack)}
+    targets = {reach.counts_as(state, each.target) for each in order.actions if isinstance(each, o.Attack)}
     need(not actor.is_unit or len(targets) < 2, "A unit's flurry must keep to one target.")
 
 

@@ -13,6 +13,16 @@ def place(state: State, one: Combatant) -> Place | None:
     return state.outermost(one).position if one.host else one.position
 
 
+def counts_as(state: State, target: str | None) -> str | None:
+    """A unit and its commander are one target, whichever of them an order names. [aim] [flurry]"""
+    one = state.combatants.get(target or "")
+    return one.host if one and one.post == "commander" else target
+
+
+def same_target(state: State, name: str | None, other: str | None) -> bool:
+    return name == other or counts_as(state, name) == counts_as(state, other)
+
+
 def distance(state: State, one: Combatant, other: Combatant) -> float:
     """Yards from centre to centre, or 0 if either is off the map."""
     here, there = one.position or place(state, one), other.position or place(state, other)
