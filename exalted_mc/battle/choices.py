@@ -82,12 +82,18 @@ class Menu:
         alike = [order for order in found if any(name in aims for name in o.names_in(order))]
         return (alike or found)[0].plain() if found else {"order": kind.__name__}
 
+    def _can_be_struck(self, name: str) -> bool:
+        with suppress(ExaltedError):
+            return bool(reach.enemy(self.state, self.state[self.name], name))
+        return False
+
     def names(self, kind: type[o.Order]) -> dict[str, Sequence[Any]]:
         """The choices for each key of an order of this kind."""
         names: dict[str, Sequence[Any]] = dict(legal.names_for(self.state, self.state[self.name]))
         names["charms"] = legal.charms_to_pick(self.state, self.state[self.name])
         if kind is o.Sorcery:
-            names["target"] = [*names["target"], *(each.name for each in terrain.breakable(self.state))]
+            names["targets"] = [name for name in names["targets"] if self._can_be_struck(name)]
+            names["target"] = [*names["targets"], *(each.name for each in terrain.breakable(self.state))]
         if kind is o.Move and (place := reach.place(self.state, self.state[self.name])):
             names["to"] = [*names["to"], _OwnPlace(place)]
         for key in kind.positional:

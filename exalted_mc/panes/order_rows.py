@@ -102,8 +102,8 @@ class OrderRows:
         odds, refused, given = preview(state, plan, name), self._editor.refused(name), orders_of(plan, name)
         steps = [step for turn in odds.acts for _, step in turn.action.steps(turn.order)]
         rolls: list[Roll] = [roll for step in steps for roll in ([step.strike.roll] if step.strike else step.rolls)]
-        closing, moves = row_words.closing(one, steps), any(isinstance(turn.order, o.Move) for turn in odds.acts)
-        merging = row_words.merging(plan, name)
+        closing, merging = row_words.closing(one, steps), row_words.merging(plan, name)
+        moves = any(isinstance(part, o.Move) for turn in odds.acts for part in o.parts(turn.order))
         row = {
             "token": clock.token(state, state.sides, one),
             "who": row_words.who(state, one, self._players),

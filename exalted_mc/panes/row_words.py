@@ -39,7 +39,8 @@ def why_no_attack(state: State, plan: o.Plan, one: Combatant) -> str:
     """Why the menu of someone who is due has no enemy to attack."""
     menu, given = Menu(state, plan, one.name), orders_of(plan, one.name)
     if state.in_ranks(one) and o.Attack not in state.ruleset.acts_inside.get(one.post or "", ()):
-        return "" if any(isinstance(order, o.LeaveUnit) for order in given) else "To attack, she must leave her unit."
+        is_leaving = any(isinstance(order, o.LeaveUnit) for order in given)
+        return "" if is_leaving else "To attack with a weapon, she must leave her unit."
     enemies = legal.names_for(state, one)["target"]
     if not (enemies and state.due(one)) or any(order.plain()["target"] in enemies for order in menu.orders(o.Attack)):
         return ""

@@ -26,6 +26,26 @@ class Stunt(NamedTuple):
     dice: int | None = None  # none until the Storyteller has awarded some
 
 
+class StuntedOrder(NamedTuple):
+    order: o.Order
+    part: int  # of a flurry
+
+    def with_dice(self, dice: int) -> o.Order:
+        if not isinstance(self.order, o.Flurry):
+            return self.order.replace(stunt=dice)
+        parts = [each.replace(stunt=dice) if n == self.part else each for n, each in enumerate(self.order.actions)]
+        return self.order.replace(actions=parts)
+
+
+def stunted(battle: Battle, name: str) -> StuntedOrder | None:
+    """The order that her stunt would help. In a flurry, it is the first action that can use one."""
+    for act in reversed(preview(battle.state, battle.plan, name).acts):
+        for part, (order, step) in enumerate(act.action.steps(act.order)):
+            if isinstance(order, o.Stunted) and (step.rolls or step.strike or isinstance(order, o.Sorcery)):
+                return StuntedOrder(act.order, part)
+    return None
+
+
 def plan_of(plan: o.Plan, names: Collection[str]) -> o.Plan:
     """Only what these combatants have declared."""
     return o.Plan(*(tuple(each for each in part if each.name in names) for part in plan))  # type: ignore[arg-type]
@@ -168,24 +188,16 @@ class Play:
             if dice or known.stunt:
                 battle.defend(**dict(known.replace(stunt=dice)))
         else:
-            acts = [turn.order for turn in preview(battle.state, battle.plan, name).acts]
-            helped = [order for order in acts if isinstance(o.parts(order)[0], o.Stunted)]
+            helped = stunted(battle, name)
             need(helped or not dice, f"{name} has no order that a stunt can help. Give it one, or award no dice.")
-            if helped and (dice or helped[-1] in orders_of(before, name)):
-                battle.order(name, _with_stunt(helped[-1], dice))
-                by_tactic = helped[-1] not in orders_of(before, name)
+            if helped and (dice or helped.order in orders_of(before, name)):
+                battle.order(name, helped.with_dice(dice))
+                by_tactic = helped.order not in orders_of(before, name)
         if not by_tactic:  # or else it may not be the action that he saw, and he is told
             self._plan = battle.plan
         if battle.plan != before:  # so that Undo puts the stunt before her again
             self._before_award[stunt._replace(dice=dice)] = before
         self.stunts = tuple(each._replace(dice=dice) if each == stunt else each for each in self.stunts)
-
-
-def _with_stunt(order: o.Order, dice: int) -> o.Order:
-    """In a flurry, the stunt is the first action's."""
-    if isinstance(order, o.Flurry):
-        return order.replace(actions=(_with_stunt(order.actions[0], dice), *order.actions[1:]))
-    return order.replace(stunt=dice)
 
 
 def _without_reason(call: Callable[..., None], *args: object, **keys: object) -> None:

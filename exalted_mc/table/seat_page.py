@@ -22,7 +22,7 @@ from exalted_mc.panes.real_dice import RealDice
 from exalted_mc.table import seating
 from exalted_mc.table.board import Board
 from exalted_mc.table.offered import is_offered
-from exalted_mc.table.play import Play, Stunt
+from exalted_mc.table.play import Play, Stunt, stunted
 from exalted_mc.table.seat_orders import PLAYERS_KEYS, SeatBattle, SeatRows
 from exalted_mc.views import cards, explain, offers, turn
 from exalted_mc.views.html import macros
@@ -261,7 +261,7 @@ class SeatPage:
         for name in self._rows.names:
             parts[f"row {name}"] = rows.pop(f"row {name}")
             given = [part for act in preview(battle.state, battle.plan, name).acts for part in o.parts(act.order)]
-            if any(isinstance(order, o.Stunted) for order in given):
+            if stunted(battle, name):
                 parts[f"stunt {name}"] = self._stunt(name, None, given)
         missed = [each for each in self._play.missed if each.player == self.player]
         self._orders.show_keyed(parts | rows | {"missed": macros("seat").missed(missed) if missed else None})

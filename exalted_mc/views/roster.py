@@ -1,7 +1,7 @@
 """Each side as a list of compact rows, any of which opens to its full card."""
 
 from collections.abc import Container, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -46,12 +46,17 @@ def _is_worth_watching(state: State, one: Combatant) -> bool:
 
 
 def with_players(state: State, shown: Sequence[Combatant]) -> list[Combatant]:
-    """These combatants, and the characters who have rows of their own, each beneath her unit."""
+    """These combatants, and the characters who have rows of their own. Each is beneath the unit that it is in."""
     names = {one.name for one in shown}
     names |= {one.name for one in state if _has_own_row(state, one) and (not one.host or one.host in names)}
-    listed = [one for one in state if one.name in names]
-    outer = [one for one in listed if one.host not in names or not _has_own_row(state, one)]
-    return [each for one in outer for each in (one, *filter(partial(_has_own_row, state), state.characters(one)))]
+    nested = {one.name for one in state if one.host in names and (one.is_unit or _has_own_row(state, one))}
+
+    def with_members(one: Combatant) -> list[Combatant]:
+        members = [state[name] for name in one.holds if name in nested and name in names]
+        return [one, *(each for member in members for each in with_members(member))]
+
+    outer = [one for one in state if one.name in names and one.name not in nested]
+    return [each for one in outer for each in with_members(one)]
 
 
 def _row(state: State, sides: Sequence[str], one: Combatant, left: bool, tools: bool, seat: str | None) -> Row:

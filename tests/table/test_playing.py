@@ -350,3 +350,18 @@ def test_a_unit_is_not_offered_the_willpower_of_a_hero_in_its_ranks():
     table = mc.LiveTable(mc.Battle(mc.Scenario(rules="streamlined", units=units), seed=1), {"Ana": ["Guard"]})
     (ana := Player(table, "Ana")).use("More ways to defend")
     assert "Guard has nothing to spend on this defence" in ana.text("overlay")
+
+
+def test_a_stunt_goes_to_the_attack_of_a_flurry_that_starts_with_a_dash():
+    solos = [
+        mc.Solo(name="Fern", side="Town", player="Ana", first_tick=0, position=(0, 0)),
+        mc.Solo(name="Moss", side="Town", player="Ben", first_tick=5, position=(0, -50)),
+        mc.Solo(name="Ogre", side="Wild", first_tick=5, position=(0, 6)),
+    ]
+    table, ana, _ = seated(battle := mc.Battle(mc.Scenario(rules="personal", solos=solos), seed=1))
+    battle.order("Fern", mc.Flurry(mc.Dash("Moss"), mc.Action("Shout")))
+    assert "heading for Ogre" not in ana.text("orders")
+    battle.order("Fern", mc.Flurry(mc.Dash("Ogre"), mc.Attack("Ogre")))
+    ana.use("Stunt for Fern", "over the table")
+    table.award(table.stunts[0], 2)
+    assert battle.plan.action_of("Fern") == mc.Flurry(mc.Dash("Ogre"), mc.Attack("Ogre", stunt=2))

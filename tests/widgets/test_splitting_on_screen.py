@@ -6,6 +6,7 @@ import pytest
 
 import exalted_mc as mc
 from exalted_mc.analysis.odds.preview import preview
+from exalted_mc.battle.choices import Menu
 from exalted_mc.views import cards
 from tests.widgets.using import select, text, use
 
@@ -61,6 +62,7 @@ def test_a_goal_says_when_a_merge_has_put_it_out_of_reach():
     stepper = mc.BattleStepper(battle)
     assert "cannot be defeated" not in text(stepper, ".emc-goals")
     battle.order("Red", mc.Merge("Blue"))
+    assert "the goal to defeat Blue can then never be met" in preview(battle.state, battle.plan, "Red").rest
     battle.step()
     assert "Blue has merged into another unit, so it cannot be defeated" in text(stepper, ".emc-goals")
 
@@ -143,3 +145,17 @@ def test_a_hero_who_leaves_an_ambush_can_say_where_to_and_guards_for_her_whole_s
     battle.order("Oro", mc.Guard())
     battle.step()
     assert battle["Oro"].next_tick == 3
+
+
+def test_a_merges_preview_counts_its_partners_split():
+    battle = armies("streamlined")
+    battle.order("Red", mc.Merge("Blue"))
+    assert "Red: Magnitude 5" in preview(battle.state, battle.plan, "Red").rest
+    battle.order("Blue", mc.Split())
+    assert "Blue is stored inside Red" in preview(battle.state, battle.plan, "Red").rest
+    battle.step()
+    rows = [each["aria-label"] for each in select(mc.BattleStepper(battle), "article.emc-unit")]
+    assert (rows[:2], battle["Blue"].host) == (["Red", "Blue"], "Red")
+    offered = Menu(battle.state, battle.plan, "Horde").names(mc.Sorcery)
+    assert {"Blue", "Blue captain"}.isdisjoint([*offered["target"], *offered["targets"]])
+    assert "Red" in offered["targets"]

@@ -1,26 +1,24 @@
 """The exact odds of what a combatant is about to do, in words."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 
 from exalted_mc import tactics
-from exalted_mc.analysis.odds import attacks
-from exalted_mc.analysis.odds.exact import Distribution
+from exalted_mc.analysis.odds import attacks, regrouping
+from exalted_mc.analysis.odds.alone import outcomes, passed
 from exalted_mc.analysis.wording import percent
 from exalted_mc.engine import orders as o
 from exalted_mc.engine.actions import ActionContext, PlannedAction, Strike
-from exalted_mc.engine.dice import Dice, Roll
-from exalted_mc.engine.next_state import NextState, Phase
+from exalted_mc.engine.dice import Roll
+from exalted_mc.engine.next_state import Phase
 from exalted_mc.engine.state import State
 from exalted_mc.engine.terms import of
-from exalted_mc.english import count, listing
+from exalted_mc.english import count
 from exalted_mc.errors import OrderError
-from exalted_mc.rules.common import attack, damage, declaring, movement, split_merge, tick
-from exalted_mc.rules.common.characters import levels_left
+from exalted_mc.rules.common import attack, damage, declaring, movement, tick
 from exalted_mc.rules.streamlined import attacks_on_solos
 from exalted_mc.tactics.exact import Weights, chain, chance_of, weigh
 
@@ -55,7 +53,7 @@ class Preview:
     @cached_property
     def forestalled(self) -> str:
         """Why its action will come to nothing after its friends' splits and merges, if it will."""
-        return "".join(_forestalled(*act) for act in self.acts if act.action.phase is Phase.REGROUPING)
+        return "".join(regrouping.forestalled(*act) for act in self.acts if act.action.phase is Phase.REGROUPING)
 
     def __str__(self) -> str:
         return SEPARATOR.join(filter(None, (self.headline, self.rest)))
@@ -178,9 +176,9 @@ def _rest(context: ActionContext, order: o.Order, action: PlannedAction) -> Iter
         if isinstance(part, o.Rally):
             yield from _rally(context, step)
         elif isinstance(part, o.Split | o.Merge):
-            yield from _regrouping(context, step)
+            yield from regrouping.describe(context, part, step)
         elif isinstance(part, o.Coordinate):
-            window = _outcomes(context, step, lambda after: after[context.actor.name].window)
+            window = outcomes(context, step, lambda after: after[context.actor.name].window)
             yield f"{percent(window[max(window)])} for −{max(window)} DV, and −{float(window.mean):.1f} on average"
         elif isinstance(part, o.Sorcery):
             yield from _spell(context, part)
@@ -207,52 +205,12 @@ def _harm(state: State, strike: Strike, found: attacks.AttackOdds, named: bool) 
         yield f"{percent(found.magnitude[0])} to destroy them"
 
 
-def _resolved(after: NextState, action: PlannedAction, scored: list[int]) -> NextState:
-    if action.resolve:
-        action.resolve(after, scored)
-    return after
-
-
-def _passed(context: ActionContext, action: PlannedAction) -> NextState:
-    """Resolve the action alone, with every roll only just passing."""
-    return _resolved(NextState(context.state, plan=context.plan), action, [roll.difficulty for roll in action.rolls])
-
-
-def _forestalled(context: ActionContext, order: o.Order, action: PlannedAction) -> str:
-    """Regrouping is done in the order of the units' names."""
-    state, plan, actor = context.state, context.plan, context.actor
-    after, earlier = NextState(state, plan=plan), []
-    for name, theirs in sorted(plan.actions, key=lambda given: given.name):
-        if name < actor.name and state[name].side == actor.side and isinstance(theirs, o.Split | o.Merge):
-            with suppress(OrderError):
-                step = ActionContext(state, state[name], plan).prepare(theirs)
-                _resolved(after, step, [roll.difficulty for roll in step.rolls])
-                earlier.append(f"the {theirs.title()} of {name}")
-    try:
-        if isinstance(order, o.Merge) and split_merge.already_merged(after, actor.name, order):
-            return f"The Merge of {order.unit} comes first, so its choices count and this order's do not."
-        _resolved(after, action, [roll.difficulty for roll in action.rolls])
-    except OrderError as error:
-        return f"After {listing(earlier)}, this order will be void. {error}" if earlier else ""
-    return ""
-
-
-def _outcomes(context: ActionContext, action: PlannedAction, measure: Callable[[NextState], int]) -> Distribution:
-    """Return the odds of a measure of the state, after this action alone is resolved."""
-
-    def stage(dice: Dice) -> int:
-        after = NextState(context.state, dice, context.plan)
-        return int(measure(_resolved(after, action, [after.roll(roll) for roll in action.rolls])))
-
-    return Distribution(weigh(stage))
-
-
 def _rally(context: ActionContext, action: PlannedAction) -> Iterator[str]:
     actor = context.actor
     if not action.rolls:
-        yield from (event.text.removesuffix(".") for event in _passed(context, action).events)
+        yield from (event.text.removesuffix(".") for event in passed(context, action).events)
         return
-    ends = _outcomes(context, action, lambda after: after.state.outermost(after[actor.name]).magnitude)
+    ends = outcomes(context, action, lambda after: after.state.outermost(after[actor.name]).magnitude)
     gains = [magnitude for magnitude in ends if magnitude > actor.magnitude]
     likely = [magnitude for magnitude in gains if ends.at_least(magnitude) >= Fraction(1, 200)] or gains[:1]
     for magnitude in likely[-3:]:
@@ -264,25 +222,8 @@ def _spell(context: ActionContext, order: o.Sorcery) -> Iterator[str]:
     targets = [context.state.target(name) for name in dict.fromkeys(o.names_in(order))]
     for target in targets:
         alone = context.prepare(order.model_copy(update={"target": target.name, "targets": ()}))
-        levels = _outcomes(context, alone, lambda after: sum(hit.levels for hit in after.hits))
+        levels = outcomes(context, alone, lambda after: sum(hit.levels for hit in after.hits))
         needed, blow = attacks.telling_blow(target, damage.track_of(target))
         if levels.mean:
             who = f"{target.name}: " if len(targets) > 1 else ""
             yield f"{who}{percent(levels.at_least(needed))} to {blow}"
-
-
-def _regrouping(context: ActionContext, action: PlannedAction) -> Iterator[str]:
-    """Describe the units that a split or a merge gives if nobody routs, and the chance that somebody does."""
-    before, after = context.state, _passed(context, action).state
-    changed = [one for one in after if one.is_unit and one != before.combatants.get(one.name)]
-    for one in changed:
-        if one.host:
-            yield f"{one.name} is stored inside {one.host}"
-        elif not one.gone:
-            traits = f"Drill {one.unit.drill}, Might {one.unit.might}"
-            yield f"{one.name}: Magnitude {one.magnitude}, health {one.health}, {traits}"
-    had = sum(levels_left(before, before[one.name]) for one in changed if one.name in before.combatants)
-    yield f"{count(sum(levels_left(after, one) for one in changed), 'level')} in all, from {had}"
-    if action.rolls:
-        routs = _outcomes(context, action, lambda after: any(event.kind == "rout" for event in after.events))
-        yield f"{percent(routs[1])} of a rout"
