@@ -12,8 +12,6 @@ from exalted_mc.engine import orders as o
 from exalted_mc.errors import ExaltedError, OrderError
 from exalted_mc.panes.form import Form
 
-ALLOWED_NOW = "This was refused, but is allowed now. Ready or Step gives it."
-
 
 class Line(NamedTuple):
     data: Data
@@ -61,8 +59,9 @@ def _in_place_of(old: Data, fresh: Data, menu: Menu) -> Data:
 class OrderEditor:
     """`place` counts the lines of a row, and `part` the actions of a flurry."""
 
-    def __init__(self, battle: Battle) -> None:
+    def __init__(self, battle: Battle, confirming_button: str = "Step") -> None:
         self.battle = battle
+        self._allowed_now = f"This was refused, but is allowed now. It is given when you press {confirming_button}."
         self._refused: dict[str, Refused] = {}
         self._set_aside: dict[tuple[Entry, str, str | None], Data] = {}  # by name and kind, for a change of mind
 
@@ -72,7 +71,7 @@ class OrderEditor:
         if not (found and current and found.orders == orders_of(battle.plan, name)):
             return None
         if found.judged_in != self._situation and not battle.pending:  # an edit or another's order may alter the cause
-            reason = _try_giving(battle.copy(), name, found.lines) or ALLOWED_NOW
+            reason = _try_giving(battle.copy(), name, found.lines) or self._allowed_now
             self._refused[name] = found._replace(reason=reason, judged_in=self._situation)
         return self._refused[name]
 

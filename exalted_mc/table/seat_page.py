@@ -42,7 +42,7 @@ class SeatPage:
         self._message, self._rule, self._guided = "", "", False
         self._dialog: Dialog | None = None
         self._stamp, self._escape_guard, self._message_tick = "", EscapeGuard(), 0
-        self._editor, self.dice = OrderEditor(battle), RealDice(battle)
+        self._editor, self.dice = OrderEditor(battle, "Ready"), RealDice(battle)
         self._catch_up()
         self.dice.skip_idle = False  # the real battle does
         self._adviser = Adviser(battle, self._editor, partial(play.questions.add, player))
@@ -52,7 +52,7 @@ class SeatPage:
         self._overlay.handlers |= {"escape": self._escape, "dismiss": lambda: None, "close rule": lambda: None}
         self._status = panel("emc-seat-status", ready=self._set_ready)
         self._orders = panel("emc-orders", **shared, defend=self._defend)
-        self._orders.handlers["stunt"] = self._ask
+        self._orders.handlers |= {"stunt": self._ask, "hold": self._hold}
         self._rolls, self._cards = panel("emc-rolls", **shared), panel("emc-cards")
         self._guide = panel("emc-guide", guide=lambda: setattr(self, "_guided", not self._guided))
         self._offers: dict[str, Markup] = {}
@@ -158,6 +158,12 @@ class SeatPage:
         self._play.ask(Stunt(self.player, name, against, "".join(filter(str.isprintable, words))))
         if not (against or self._editor.refused(name)):  # his words are about the action that he sees
             self._order_as_shown(name, lambda order: isinstance(order, o.Stunted))
+
+    def _hold(self, tick: int, name: str, *rest: Any) -> None:
+        """He has rolled for the action that he sees, so a friend's order must not turn the tactic to another."""
+        self.dice.handlers["hold"](tick, name, *rest)
+        if rest[-1].strip() and tick == self._battle.tick and name in self._rows.names and not self._battle.rolling:
+            self._order_as_shown(name, lambda order: isinstance(order, o.Rolled))
 
     def _defend(self, name: str, against: str) -> None:
         self._dialog = defending.dialog(self._battle, name, against, o.Defence.model_fields.keys() - PLAYERS_KEYS)

@@ -365,3 +365,11 @@ def test_a_stunt_goes_to_the_attack_of_a_flurry_that_starts_with_a_dash():
     ana.use("Stunt for Fern", "over the table")
     table.award(table.stunts[0], 2)
     assert battle.plan.action_of("Fern") == mc.Flurry(mc.Dash("Ogre"), mc.Attack("Ogre", stunt=2))
+
+
+def test_a_roll_typed_ahead_stays_with_the_attack_that_it_was_rolled_for():
+    troll = mc.Solo(name="Troll", side="Wild", first_tick=5)
+    _, ana, _ = seated(battle := duel(troll, fern={"target": "Ogre"}, manual=True))
+    ana.use("Successes of Fern", "4")
+    battle.edit("Fern", target="Troll")
+    assert battle.plan.action_of("Fern") == mc.Attack("Ogre")
