@@ -45,6 +45,7 @@ class MapPane:
         self.widget = panel(
             "emc-map",
             mode=self._set_mode,
+            dismiss=self._dismiss,
             drop=self._refusing_on_map(self._drop),
             turn=self._refusing_on_map(self._turn),
             place=self._refusing_on_map(self._place),
@@ -56,6 +57,9 @@ class MapPane:
 
     def _set_mode(self, mode: str) -> None:
         self.mode, self._refusal, self._chosen = mode, None, None
+
+    def _dismiss(self) -> None:
+        self._refusal = None
 
     def _refusing_on_map(self, handler: Handler) -> Handler:
         """Show a refusal beside the token, where the user is looking, and not in the banner."""

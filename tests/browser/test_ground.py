@@ -56,6 +56,8 @@ def test_a_wall_is_drawn_and_reshaped_and_a_unit_goes_round_it(visit):
     assert corners(wall) == drawn
     assert middle(wall.get_by_label("Corner 4 of Wall", exact=True)) == (x, y)
     shoot(page, "ground-refused", editor)
+    editor.get_by_role("button", name="Dismiss").click()
+    expect(editor.locator(".emc-refusal")).to_have_count(0)
 
     editor.get_by_role("button", name="Add gate").click()
     gate = editor.locator('.emc-area[data-key="Gate"]')

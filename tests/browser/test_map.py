@@ -123,6 +123,8 @@ def test_a_charges_ring_a_drop_off_the_map_and_a_refusal(visit):
     expect(page.locator(".emc-refusal")).to_contain_text("Mob next acts on tick 20")
     assert inside(*boxes(page, ".emc-refusal"), *boxes(page, ".emc-map"))
     shoot(page, "map-refusal", page.locator(".emc-map"))
+    page.locator(".emc-refusal").get_by_role("button", name="Dismiss").click()
+    expect(page.locator(".emc-refusal")).to_have_count(0)
 
 
 def test_the_map_is_one_tab_stop_and_the_keys_do_the_rest(visit):

@@ -51,7 +51,7 @@ def test_a_drop_beyond_a_wall_with_no_way_round_stands_with_a_warning():
     table.send("drop", "Rams", [-60, 20], None)
     assert not select(table.drawn(), ".emc-refusal")
     table.send("drop", "Rams", [60, 20], None)
-    assert text(table.drawn(), ".emc-refusal") == "There is no way past Wall, so Rams will stop short."
+    assert text(table.drawn(), ".emc-refusal") == "There is no way past Wall, so Rams will stop short. ×"
     assert table.orders() == [mc.Move((60, 20))]
 
 
@@ -60,7 +60,7 @@ def test_a_move_toward_an_enemy_beyond_a_wall_is_warned_of_on_the_map_and_in_its
     wall = {"name": "Wall", "kind": "wall", "area": box(-5, -100_000, 5, 100_000)}
     table = Map(mc.Scenario(units=units, conditions=[wall]))
     table.send("drop", "West", [90, 0], "East")
-    assert text(table.drawn(), ".emc-refusal") == "There is no way past Wall, so West will stop short."
+    assert text(table.drawn(), ".emc-refusal") == "There is no way past Wall, so West will stop short. ×"
     assert "no way past Wall" in preview(table.battle.state, table.battle.plan, "West").rest
     table.battle.step()
     assert any(event.text.endswith("but has no way past Wall.") for event in table.battle.journal.frame.entry.events)

@@ -235,7 +235,7 @@ class MapView {
 
 function followPointers(map, send) {
   const { el, camera } = map, pointers = new Map(); // those that are down, and where each was last
-  const onControl = (event) => event.target.closest(".emc-map-tools, .emc-absent");
+  const onControl = (event) => event.target.closest(".emc-map-tools, .emc-absent, .emc-refusal");
 
   el.addEventListener("pointerdown", (event) => {
     if (event.button || onControl(event)) return;

@@ -181,10 +181,12 @@ function placeAreaName(polygon, size, view, taken) {
   if (!seen.length) return { crowded: true };
   const { left, right, top, bottom } = bounds(seen), [x, y] = midway([left, top], [right, bottom]);
   const levels = [0.5, 0.3, 0.7, 0.15, 0.85, 0.4, 0.6].map((share) => top + share * (bottom - top));
-  const on = levels.flatMap((level) => spansAt(seen, level).map(([from, to]) => [(from + to) / 2, level]));
+  // Clipping a ring leaves a sliver along the view's edge, where there is no wall.
+  const on = levels.flatMap((level) => spansAt(seen, level).filter(([from, to]) => to - from > 0.5).map(([from, to]) => [(from + to) / 2, level]));
   const beside = [[x, bottom + height / 2 + 5], [x, top - height / 2 - 5], [right + width / 2 + 5, y], [left - width / 2 - 5, y]];
   const small = right - left < width + 12 && bottom - top < 5 * height;
-  const boxes = (small ? [...beside, ...on] : [...on, ...beside]).map(([x, y]) => {
+  const fits = ([x]) => view.left <= x - width / 2 && x + width / 2 <= view.right; // or it would be pushed into the middle of a ring
+  const boxes = (small ? [...beside, ...on] : [...on, ...beside.filter(fits)]).map(([x, y]) => {
     const corner = [clamp(view.left, x - width / 2, view.right - width), y - height / 2];
     return bounds([corner, plus(corner, size)]);
   });

@@ -41,7 +41,8 @@ class GroundMap:
             "erase": self._erase,
         }
         self._opener = Panel(guarded({"open": self._open}))
-        self._map = MapPanel(guarded({verb: self._refusing(edit) for verb, edit in edits.items()}), "emc-map")
+        handlers = {verb: self._refusing(edit) for verb, edit in edits.items()}
+        self._map = MapPanel(guarded(handlers | {"dismiss": self._dismiss}), "emc-map")
         self._picture = Panel(guarded({"upload": self._upload, "measure": self._measure, "clear": self._clear}))
         self.widget = box("emc-stack emc-preparing", self._opener, self._map, self._picture)
 
@@ -52,6 +53,10 @@ class GroundMap:
 
     def _open(self, is_open: bool) -> None:
         self._is_open = is_open
+        self.draw()
+
+    def _dismiss(self) -> None:
+        self._refusal = None
         self.draw()
 
     def _refusing(self, edit: Handler) -> Handler:
