@@ -70,6 +70,7 @@ def names_for(state: State, one: Combatant) -> dict[str, Sequence[str]]:
     units = [other.name for other in friends if other.is_unit]
     people = [other.name for other in friends if not other.is_unit]
     usable = list(dict.fromkeys(charm.name for _, charm in charms.known(state, one) if charm.type != "permanent"))
+    specialties = (each.name for user in charms.users(state, one) for each in user.person.specialties)
     areas = [each.name for each in state.conditions if each.area and reach.place(state, one)]
     in_the_open = [name for name in (*enemies, *units, *people) if not state[name].host]
     engaged = state.engaged_with(one)  # it can move only by leaving these, so they are the last place to go
@@ -83,7 +84,7 @@ def names_for(state: State, one: Combatant) -> dict[str, Sequence[str]]:
         "commander": [name for name in people if state[name].host],
         "hero": [hero.name for hero in state.inside(one, "hero")],
         "crowd": [crowd.name for crowd in state.crowds if crowd.side == one.side],
-        "specialty": [each.name for user in charms.users(state, one) for each in user.person.specialties],
+        "specialty": list(dict.fromkeys(specialties)),
         "weapon": [weapon.name for weapon in weapons.carried(state, one)],
     }
 

@@ -182,6 +182,8 @@ class OrderRows:
         if not kind or kind is o.Flurry:
             return shown
         names = menu.names(kind)
+        if action:  # or else the order is refused whichever it names
+            names["specialty"] = [each for each in names["specialty"] if menu.allows(data | {"specialty": each})]
         if kind is o.Merge:
             names["commander"] = legal.leaders_of(self.battle.state, (one.name, data.get("unit")))
         keys = self._offered(keys_that_matter(self.battle.state, self.battle.plan, one, data, action, names))

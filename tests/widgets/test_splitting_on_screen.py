@@ -159,3 +159,12 @@ def test_a_merges_preview_counts_its_partners_split():
     offered = Menu(battle.state, battle.plan, "Horde").names(mc.Sorcery)
     assert {"Blue", "Blue captain"}.isdisjoint([*offered["target"], *offered["targets"]])
     assert "Red" in offered["targets"]
+
+
+def test_a_menu_offers_only_the_specialties_that_its_roll_can_use():
+    known = [{"name": "Swords", "ability": "melee"}, {"name": "Sieges", "ability": "war"}]
+    stepper = mc.BattleStepper(battle := armies("standard"))
+    battle.edit("Red captain", specialties=known)
+    battle.edit("Red hero", specialties=[{"name": "Raids", "ability": "war"}])
+    battle.order("Red", mc.Split(specialty="Sieges"))
+    assert [each.text for each in select(stepper, "[data-key=specialty] option:not([value=''])")] == ["Sieges"]
