@@ -313,8 +313,7 @@ class Battle(Drawn):
             need(kind, "Say which kind of roll to correct, such as attack.")
             made = self._find_roll(name, kind, limits.whole("nth", nth, 1, limits.TICKS))
             answer = Answer(made.key, made.roll.dice, _checked(made.roll, successes, botch, needed=True), bool(botch))
-            self.journal.frame = made.before
-            self._attempt(made.task._replace(answers=(*made.task.answers, answer)))
+            self._play_again(made, made.task._replace(answers=(*made.task.answers, answer)))
 
     def reroll(self, name: str, kind: str | None = None, *, nth: int | None = None) -> None:
         """Roll again what a combatant rolled in the latest tick: all of it, one kind, or the `nth` of that kind.
@@ -325,8 +324,11 @@ class Battle(Drawn):
             need(kind or nth is None, "To roll just one roll again, say which kind it is.")
             made = self._find_roll(name, kind, None if nth is None else limits.whole("nth", nth, 1, limits.TICKS))
             reroll = Reroll(made.roll.unit, kind, (made.key.target, made.key.nth) if nth else None)
-            self.journal.frame = made.before
-            self._attempt(made.task._replace(rerolls=(*made.task.rerolls, reroll)))
+            self._play_again(made, made.task._replace(rerolls=(*made.task.rerolls, reroll)))
+
+    def _play_again(self, made: rolls.MadeRoll, changed: Task) -> None:
+        self.journal.frame = made.before
+        self._attempt(rolls.with_damage_following(made, changed, self.journal.dice))
 
     def _find_roll(self, name: str, kind: str | None, nth: int | None) -> rolls.MadeRoll:
         name = self.state[name].name

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from exalted_mc.battle import tasks
@@ -45,6 +46,41 @@ def resolved_rolls(frame: Frame, source: DiceSource) -> list[MadeRoll]:
             made for made in _rolls_of(before, task, program) if (made.roll.unit, made.roll.kind) not in hidden
         ]
     return found
+
+
+def with_damage_following(made: MadeRoll, changed: Task, source: DiceSource) -> Task:
+    """Keep each damage roll of a flurry with its own attack, though a changed roll turns a hit to a miss or back.
+
+    Damage rolls are numbered among themselves, so the later ones change their keys.
+    """
+    program = source._replace(manual=False)
+    before = tasks.rolls_made(made.before, made.task, program)
+    repeated = {(key.unit, key.target) for key, _, _ in before if key.kind == "attack" and key.nth > 1}
+    moving = [
+        each for each in changed.answers if each.key.kind == "damage" and (each.key.unit, each.key.target) in repeated
+    ]
+    others = [each for each in changed.answers if each not in moving]
+    attack_of = {damage: attack for attack, damage in _damage_keys(before).items()}
+    task = changed._replace(answers=tuple(others))
+    for _ in moving:  # a kill ends a flurry, so each roll that is put back may bring on another attack
+        now = _damage_keys(tasks.rolls_made(made.before, task, program))
+        moved = [
+            each._replace(key=now[attack_of[each.key]]._replace(rerolls=each.key.rerolls))
+            for each in moving
+            if attack_of.get(each.key) in now
+        ]
+        task = changed._replace(answers=(*others, *moved))
+    return task
+
+
+def _damage_keys(made: list[tuple[RollKey, Roll, Result]]) -> dict[RollKey, RollKey]:
+    """The damage roll of each attack that has one."""
+    pairs = pairwise(key for key, _, _ in made)
+    return {
+        attack._replace(rerolls=0): damage
+        for attack, damage in pairs
+        if (attack.kind, damage.kind, attack.unit) == ("attack", "damage", damage.unit)
+    }
 
 
 def _recent_tasks(frame: Frame) -> Iterator[tuple[Frame, Task]]:
