@@ -373,3 +373,11 @@ def test_a_roll_typed_ahead_stays_with_the_attack_that_it_was_rolled_for():
     ana.use("Successes of Fern", "4")
     battle.edit("Fern", target="Troll")
     assert battle.plan.action_of("Fern") == mc.Attack("Ogre")
+
+
+def test_a_hero_in_the_ranks_with_no_order_is_told_that_her_tactic_may_act():
+    hero = {"name": "Tamsin", "player": "Ben"}
+    units = [mc.Unit(name="Bows", side="Town", magnitude=3, first_tick=0, characters=[hero], position=(0, 0))]
+    units.append(mc.Unit(name="Horde", side="Wild", magnitude=3, first_tick=9, position=(5000, 0)))
+    table = mc.LiveTable(mc.Battle(mc.Scenario(rules="standard", units=units), seed=1), enemy_sheets="rough")
+    assert "With no order, her tactic may still act." in Player(table, "Ben").text("orders")
