@@ -69,6 +69,8 @@ def with_damage_following(made: MadeRoll, changed: Task, source: DiceSource) -> 
             for each in moving
             if attack_of.get(each.key) in now
         ]
+        if task.answers == (*others, *moved):
+            break
         task = changed._replace(answers=(*others, *moved))
     return task
 

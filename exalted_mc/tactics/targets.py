@@ -38,9 +38,8 @@ def _named_target(state: State, one: Combatant) -> str | None:
 
 def urgency(state: State, one: Combatant, enemies: list[Combatant]) -> dict[str, int]:
     """0 for its own target, 1 for those whom its side must defeat and the units that hold them, and 2 for the rest."""
-    ranks = {state.outermost(each).name: 1 for each in purpose.quarry(state, one)} | {
-        _named_target(state, one) or "": 0
-    }
+    ranks = {state.outermost(each).name: 1 for each in purpose.quarry(state, one)}
+    ranks[_named_target(state, one) or ""] = 0
     return {other.name: ranks.get(other.name, 2) for other in enemies}
 
 

@@ -90,7 +90,7 @@ def in_melee_with(state: State, one: Combatant) -> list[str]:
 def _action_tags(state: State, one: Combatant) -> Iterable[str]:
     """The DV penalty stands apart from the action, since an Aim, a Charm or the Storyteller may have added to it."""
     penalty = dv.action_penalty(state, one)
-    actor = dv.acting_as(state, one) if penalty else one
+    actor = characters.acting_as(state, one) if penalty else one
     doing = [order.charm if isinstance(order, UseCharm) else order.title() for order in actor.doing]
     if doing and (penalty or not (state.due(one) or doing[0] in dict(one.lasting))):
         yield " + ".join(doing)

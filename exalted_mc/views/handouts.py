@@ -20,6 +20,7 @@ from exalted_mc.files import disk, links, saves
 from exalted_mc.files.notes import WithNotes
 from exalted_mc.model import Scenario
 from exalted_mc.rules.common import characters
+from exalted_mc.rules.common.characters import acting_as
 from exalted_mc.views import cards, charts, explain, powers, purpose, roster, story, theme, turn
 from exalted_mc.views.html import macros, stylesheet
 from exalted_mc.views.timeline import Timeline
@@ -179,7 +180,7 @@ def _cards(source: Scenario | Battle) -> Handout:
 
 def _guides(state: State) -> list[Markup]:
     """What each can do on its turn: the players' own, or everyone if nobody has a player. Those alike share one."""
-    played = [state[one.host] if one.post == "commander" and one.host else one for one in state if _is_played(one)]
+    played = [acting_as(state, one) for one in state if _is_played(one)]
     alike = defaultdict(list)
     for one in played or _by_side(state):
         if not one.gone:

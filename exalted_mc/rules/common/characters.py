@@ -45,6 +45,11 @@ def leading(state: State, one: Combatant) -> Combatant | None:
     return next(iter(state.inside(one, "commander")), None) if one.is_unit else one
 
 
+def acting_as(state: State, one: Combatant) -> Combatant:
+    """A commander's actions are her unit's. [action-penalty]"""
+    return state[one.host] if one.host and one.post == "commander" else one
+
+
 def owner_of(state: State, one: Combatant, person: Character) -> Combatant | None:
     """The combatant whose sheet this is, among a unit's characters. The commander stands in for its officer."""
     return next((each for each in state.characters(one) if each.sheet is person), None) or leading(state, one)

@@ -110,14 +110,9 @@ def _able_to_parry(person: Character, blow: Weapon) -> list[Weapon]:
     return ready
 
 
-def acting_as(state: State, one: Combatant) -> Combatant:
-    """A commander's actions are her unit's. [action-penalty]"""
-    return state[one.host] if one.host and one.post == "commander" else one
-
-
 def action_penalty(state: State, one: Combatant) -> int:
     """DV refreshes at the start of the tick on which one acts, except at the end of an Aim. [action-penalty]"""
-    one = acting_as(state, one)
+    one = characters.acting_as(state, one)
     if state.ruleset.fixed_dv(one) or (state.due(one) and not one.does(Aim)):
         return 0
     return one.dv_penalty

@@ -6,7 +6,7 @@ from math import atan2, ceil, degrees, dist
 from exalted_mc.engine.state import Combatant, Place, State, need, need_present
 from exalted_mc.errors import OrderError
 from exalted_mc.model import Weapon
-from exalted_mc.rules.common import terrain
+from exalted_mc.rules.common import characters, terrain
 
 
 def place(state: State, one: Combatant) -> Place | None:
@@ -16,7 +16,7 @@ def place(state: State, one: Combatant) -> Place | None:
 def counts_as(state: State, target: str | None) -> str | None:
     """A unit and its commander are one target, whichever of them an order names. [aim] [flurry]"""
     one = state.combatants.get(target or "")
-    return one.host if one and one.post == "commander" else target
+    return characters.acting_as(state, one).name if one else target
 
 
 def same_target(state: State, name: str | None, other: str | None) -> bool:

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from exalted_mc.battle import Battle, edits, legal
 from exalted_mc.battle.edits import BEFORE_THE_BATTLE
+from exalted_mc.battle.history import Frame
 from exalted_mc.battle.rolls import MadeRoll
 from exalted_mc.engine.state import Combatant, State, need
 from exalted_mc.model import Crowd, Model, Solo, Unit
@@ -133,6 +134,7 @@ class _EditDialog:
 
     def __init__(self, battle: Battle, name: str) -> None:
         self._battle, self._name = battle, name
+        self._read_from: Frame | None = None
         self._traits: Form[Any] = Form(
             type(battle[name].sheet),
             {},
@@ -149,6 +151,9 @@ class _EditDialog:
     def _catch_up(self) -> None:
         """Players can move the battle on while it is open."""
         battle, name = self._battle, self._name
+        if self._read_from is battle.journal.frame:  # listing its rolls plays their tick again
+            return
+        self._read_from = battle.journal.frame
         self._state, self._one = state, one = battle.state, battle.state[name]
         self._sheet, self._counts, self._rolled = battle[name].sheet, _counts(state, one), _rolls_of(battle, name)
         enemies = _enemies(state, one.side)
