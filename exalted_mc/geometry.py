@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from math import dist
 from typing import TYPE_CHECKING, Any
 
 from exalted_mc import limits
@@ -39,6 +40,10 @@ def _rounded(point: Sequence[float]) -> Place:
 
 
 @_one_thread_at_a_time()
+def length(route: Sequence[Place]) -> float:
+    return sum(dist(here, there) for here, there in pairwise(route))
+
+
 def is_simple(area: Area) -> bool:
     """Whether these corners enclose some ground, with edges that never cross."""
     return bool(_polygon(area).is_valid and _polygon(area).area)

@@ -82,6 +82,12 @@ class Menu:
         alike = [order for order in found if any(name in aims for name in o.names_in(order))]
         return (alike or found)[0].plain() if found else {"order": kind.__name__}
 
+    def action_like(self, kind: type[o.Order]) -> PlannedAction | None:
+        """What a legal order of this kind would do, to stand in for one that is refused."""
+        with suppress(ExaltedError, StopIteration):
+            return declaring.foresee(self.state, self.plan, self.name, next(self.orders(kind)))[1]
+        return None
+
     def _can_be_struck(self, name: str) -> bool:
         with suppress(ExaltedError):
             return bool(reach.enemy(self.state, self.state[self.name], name))
@@ -162,7 +168,7 @@ def essence_that_matters(
 def keys_that_matter(
     state: State, plan: o.Plan, one: Combatant, data: Data, action: PlannedAction | None, names: Mapping[str, Any]
 ) -> list[str]:
-    """The keys of an order that could change what it does here. `action` is unknown while the order is refused."""
+    """The keys of an order that could change what it does here. `action` is None if no such order is legal."""
     kind, target = o.ORDERS[data["order"]], state.combatants.get(data.get("target", ""))
     rolls = not action or bool(action.rolls or action.strike)
     guards = [order for _, order in plan.actions] + [order for other in state for order in other.doing]

@@ -102,7 +102,7 @@ class OrderRows:
         odds, refused, given = preview(state, plan, name), self._editor.refused(name), orders_of(plan, name)
         steps = [step for turn in odds.acts for _, step in turn.action.steps(turn.order)]
         rolls: list[Roll] = [roll for step in steps for roll in ([step.strike.roll] if step.strike else step.rolls)]
-        closing, merging = row_words.closing(one, steps), row_words.merging(plan, name)
+        closing, merging = row_words.closing(state, one, steps), row_words.merging(plan, name)
         moves = any(isinstance(part, o.Move) for turn in odds.acts for part in o.parts(turn.order))
         row = {
             "token": clock.token(state, state.sides, one),
@@ -186,7 +186,8 @@ class OrderRows:
             names["specialty"] = [each for each in names["specialty"] if menu.allows(data | {"specialty": each})]
         if kind is o.Merge:
             names["commander"] = legal.leaders_of(self.battle.state, (one.name, data.get("unit")))
-        keys = self._offered(keys_that_matter(self.battle.state, self.battle.plan, one, data, action, names))
+        alike = action or menu.action_like(kind)
+        keys = self._offered(keys_that_matter(self.battle.state, self.battle.plan, one, data, alike, names))
         form = Form(kind, {key: data[key] for key in data if key != "order"}, ("form", one.name, *where), names)
         main = [key for key in keys if key in (*kind.positional, "restore")]
         if kind is o.Sorcery:  # a stored spell has a button of its own

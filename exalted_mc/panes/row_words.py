@@ -1,7 +1,6 @@
 """What an order's row says in words: whose it is, what she will do, where she is going, and why she cannot attack."""
 
 from collections.abc import Mapping
-from math import dist
 
 from exalted_mc import tactics
 from exalted_mc.battle import legal
@@ -55,11 +54,11 @@ def who(state: State, one: Combatant, players: Mapping[str, str]) -> str:
     return ", ".join(filter(None, (player, one.host and f"in {one.host}")))
 
 
-def closing(one: Combatant, steps: list[PlannedAction]) -> str:
+def closing(state: State, one: Combatant, steps: list[PlannedAction]) -> str:
     """An attack that must close the gap is all of her move on this tick."""
     for strike in (step.strike for step in steps):
         if strike and strike.closes_to and one.position:
-            return f"moving {whole_yards(dist(one.position, strike.closes_to))} to strike"
+            return f"moving {whole_yards(movement.yards_to(state, one, strike.closes_to))} to strike"
     return ""
 
 

@@ -84,6 +84,21 @@ def test_nobody_fights_across_a_wall_but_a_shot_goes_over():
     fight.order("Red", mc.Attack("Blue", ranged=False))
 
 
+def round_a_corner(dexterity):
+    """The way is 5 yards to the end of a thin wall, half a yard past it and 5 back, and she fights from 2 yards off."""
+    wall = mc.Condition(name="Wall", kind="wall", area=box(-0.01, -100, 0.01, 3.75))
+    people = [solo("Red", position=(-3.25, 0), dexterity=dexterity), solo("Blue", position=(3.25, 0), **kit.IDLE)]
+    return battle("personal", people, wall)
+
+
+def test_a_close_attack_reaches_round_a_wall_as_far_as_a_move_would():
+    forbid(round_a_corner(7), "Red", mc.Attack("Blue", ranged=False), "cannot reach Blue across Wall")
+    fight = round_a_corner(9)
+    act(fight, "Red", mc.Attack("Blue", ranged=False), attack=0)
+    assert fight["Red"].position[0] > 0 and dist(fight["Red"].position, (3.25, 0)) < 2
+    assert "Red moves 9 yards to reach Blue." in told(fight)  # a straight line would be 6
+
+
 def test_nobody_is_placed_or_sent_into_a_wall():
     with pytest.raises(mc.ExaltedError, match=r"Red cannot be at \(0, 0\), which is inside Wall"):
         armies("standard", WALL, red=(0, 0))

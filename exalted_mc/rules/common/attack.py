@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from math import dist
 from typing import Literal, NamedTuple
 
 from exalted_mc.engine import memo, story
@@ -216,7 +215,8 @@ def roll_attack(after: NextState, context: ActionContext, strike: Strike, react:
     if strike.closes_to and context.actor.position:
         after.set(attacker, position=strike.closes_to)
         after.moved.add(attacker)
-        after.log(story.closes(attacker, strike.target, dist(context.actor.position, strike.closes_to)))
+        yards = movement.yards_to(context.state, context.actor, strike.closes_to)
+        after.log(story.closes(attacker, strike.target, yards))
         after.state.ruleset.after_move(after, attacker)
     strike = roll_defence(met(after, context, strike, react), after.dice)
     target, over = strike.target, successes_over_dv(strike, after.dice)

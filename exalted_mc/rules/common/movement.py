@@ -3,6 +3,7 @@
 from math import dist
 from typing import NamedTuple
 
+from exalted_mc import geometry
 from exalted_mc.engine import memo, story
 from exalted_mc.engine.actions import ActionContext, PlannedAction, Scores
 from exalted_mc.engine.next_state import NextState
@@ -155,20 +156,33 @@ def closing_yards(state: State, one: Combatant, target: Combatant, dashing: bool
         return 0
     if any(other.fighting and blockade_of(other, one.name) is not None for other in state if other.doing):
         return 0
-    return int(yards_along(state, one, (one.position, reach.place(state, target) or one.position), dashing))
+    way = way_to(state, one, reach.place(state, target) or one.position)
+    return int(yards_along(state, one, way, dashing)) if way else 0
+
+
+def way_to(state: State, one: Combatant, there: Place) -> tuple[Place, ...]:
+    """Her own place, each corner that she must go round, and the end. It is empty if there is no way."""
+    corners = terrain.route(state, one, there)
+    return (one.position, *corners, there) if one.position and corners is not None else ()
 
 
 def closing_place(state: State, one: Combatant, target: Combatant, yards: int) -> Place | None:
     """Where moving these yards toward a target takes a combatant, if that is what brings it into contact."""
-    here, there = one.position, reach.place(state, target)
-    if not here or not there or reach.in_contact(state, one, target) or reach.is_barred(state, one, target):
+    there = reach.place(state, target)
+    if not yards or not there or reach.in_contact(state, one, target) or not (way := way_to(state, one, there)):
         return None
-    far = dist(here, there)
-    if far - yards > reach.radius(state, one) + reach.radius(state, target):
+    here = way[-2]  # from the last corner she goes straight at it
+    far, left = dist(here, there), yards - geometry.length(way[:-1])
+    if left < 0 or far - left > reach.radius(state, one) + reach.radius(state, target):
         return None
-    share = min(yards, far - contact_distance(state, one, target)) / far
+    step = min(left, far - contact_distance(state, one, target))
+    share = step / far if step > 0 else 0
     place = round(here[0] + (there[0] - here[0]) * share, 2), round(here[1] + (there[1] - here[1]) * share, 2)
-    return None if terrain.is_barred(state, one, place, place) else place
+    return None if terrain.is_barred(state, one, place, there) else place
+
+
+def yards_to(state: State, one: Combatant, there: Place) -> float:
+    return geometry.length(way_to(state, one, there))
 
 
 def contact_distance(state: State, one: Combatant, other: Combatant) -> float:
