@@ -1,6 +1,7 @@
 """Splits and merges, as the battle screen offers and shows them."""
 
 import random
+import re
 
 import pytest
 
@@ -21,12 +22,14 @@ def armies(rules):
 
 
 @pytest.mark.parametrize("rules", ["streamlined", "standard"])
-def test_two_splits_cannot_give_one_name(rules):
-    battle = armies(rules)
+def test_of_two_splits_that_give_one_name_the_second_is_warned(rules):
+    stepper = mc.BattleStepper(battle := armies(rules))
     battle.order("Red", mc.Split("Reserve"))
-    battle.order("Red", mc.Split("Reserve", hero="Red hero"))
-    with pytest.raises(mc.ExaltedError, match="Red is splitting off a unit called Reserve"):
-        battle.order("Blue", mc.Split("Reserve"))
+    battle.order("Blue", mc.Split("Reserve"))
+    assert "void. The name 'Reserve' is taken" in text(stepper, "[aria-label='Orders of Red'] .emc-warn")
+    assert not text(stepper, "[aria-label='Orders of Blue'] .emc-warn").strip()
+    battle.step()
+    assert (battle["Blue"].magnitude, battle["Red"].magnitude) == (3, 4)
 
 
 @pytest.mark.parametrize("typed", ["3", "3 3", "3/3", "2, 2, 2"])
@@ -37,6 +40,7 @@ def test_the_health_of_the_halves_says_how_to_write_it(typed):
     use(stepper, "More options", within=row)
     use(stepper, "Health of each half", typed, within=row)
     assert "two numbers with a comma between" in text(stepper, row)
+    assert "Stunt" not in text(stepper, row)  # it rolls nothing, refused or not
     use(stepper, "Health of each half", "3, 3", within=row)
     assert stepper.battle.plan.action_of("Red").health == (3, 3)
 
@@ -168,3 +172,13 @@ def test_a_menu_offers_only_the_specialties_that_its_roll_can_use():
     battle.edit("Red hero", specialties=[{"name": "Raids", "ability": "war"}])
     battle.order("Red", mc.Split(specialty="Sieges"))
     assert [each.text for each in select(stepper, "[data-key=specialty] option:not([value=''])")] == ["Sieges"]
+
+
+@pytest.mark.parametrize(
+    ("order", "leaders"),
+    [(mc.Split("Reserve"), ["Red captain", "Red hero"]), (mc.Merge("Blue"), ["Red captain"])],
+)
+def test_a_row_names_who_will_lead_when_the_order_does_not(order, leaders):
+    battle = armies("standard")
+    battle.order("Red", order)
+    assert re.findall(r"led by (\w+ \w+)", preview(battle.state, battle.plan, "Red").rest) == leaders

@@ -50,7 +50,8 @@ def describe(context: ActionContext, order: o.Order, action: PlannedAction) -> I
             yield f"{one.name} is stored inside {one.host}"
         elif not one.gone:
             traits = f"Drill {one.unit.drill}, Might {one.unit.might}"
-            yield f"{one.name}: Magnitude {one.magnitude}, health {one.health}, {traits}"
+            led = "".join(f", led by {each.name}" for each in after.inside(one, "commander"))
+            yield f"{one.name}: Magnitude {one.magnitude}, health {one.health}, {traits}{led}"
         elif any(one.name in goal.defeat for goal in before.goals):
             yield f"the goal to defeat {one.name} can then never be met"
     had = sum(levels_left(before, before[one.name]) for one in changed if one.name in before.combatants)

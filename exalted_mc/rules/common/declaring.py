@@ -12,7 +12,7 @@ from exalted_mc.engine.orders import Defence, Given, Order, Plan
 from exalted_mc.engine.state import Combatant, State, need, need_present
 from exalted_mc.engine.terms import of
 from exalted_mc.errors import OrderError
-from exalted_mc.rules.common import buying, charms, costs, dv, essence, reach, split_merge
+from exalted_mc.rules.common import buying, charms, costs, dv, essence, reach
 
 FREE_ORDER = -2  # tells its stunt from the others of the tick
 BROKEN_AIM = of(Broken_aim=-2)
@@ -111,8 +111,6 @@ def with_order(state: State, plan: Plan, name: str, order: Order) -> Plan:
     context, action = foresee(state, plan, name, order)
     plan = context.plan
     others = tuple(given for given in plan.actions if given.name != name)
-    if isinstance(order, o.Split):
-        split_merge.need_name_unclaimed(plan, name, order)
     if action.speed:
         need_turn(context.state, context.actor, order)
         plan = plan._replace(actions=(*others, Given(name, order)))

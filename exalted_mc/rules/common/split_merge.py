@@ -3,7 +3,7 @@
 from exalted_mc import limits
 from exalted_mc.engine import story
 from exalted_mc.engine.next_state import NextState
-from exalted_mc.engine.orders import Merge, Plan, Split
+from exalted_mc.engine.orders import Merge, Split
 from exalted_mc.engine.state import Combatant, Pair, State, need, need_present
 from exalted_mc.errors import OrderError, suggest
 from exalted_mc.rules.common import characters, conditions, headcount, reach, starting, terrain
@@ -22,13 +22,6 @@ def check_split(state: State, unit: Combatant, order: Split) -> None:
     if order.hero in state.combatants and order.hero not in heroes:
         raise OrderError(f"{order.hero} is not a hero in {unit.name}, or is leaving it, so cannot lead its other half.")
     need(order.hero in (None, *heroes), f"{unit.name} has no hero {order.hero!r}. {suggest(order.hero, heroes)}")
-
-
-def need_name_unclaimed(plan: Plan, name: str, order: Split) -> None:
-    """Two splits on one tick cannot give the same name."""
-    for other, theirs in plan.actions:
-        if other != name and isinstance(theirs, Split) and order.name and theirs.name == order.name:
-            raise OrderError(f"{other} is splitting off a unit called {order.name}. Choose another name.")
 
 
 def divide(after: NextState, name: str, order: Split, hero: str | None) -> str:
