@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from exalted_mc.battle import Battle
+from exalted_mc.battle.choices import orders_of
 from exalted_mc.errors import ExaltedError
 from exalted_mc.panes.base import Handler
 from exalted_mc.panes.order_editor import OrderEditor
@@ -82,13 +83,14 @@ class Adviser:
         self.question = None
 
     def catch_up(self) -> None:
-        """Advice goes once anything has changed. If only orders have, one not yet answered is asked afresh."""
+        """If only orders have changed it is asked afresh, unless she has chosen with the answer before her."""
         asked, battle = self.question, self._battle
         if asked and (battle.pending or asked.state != battle.state or not self.offered):
             self.drop()
         elif asked and asked.plan != battle.plan:
             self.drop()
-            if not asked.answered:
+            has_chosen = orders_of(asked.plan, asked.name) != orders_of(battle.plan, asked.name)
+            if not (has_chosen and asked.answered):
                 self._ask(asked.name)
 
     def _ask(self, name: str) -> None:

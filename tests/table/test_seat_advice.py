@@ -80,12 +80,18 @@ def test_a_question_that_takes_too_long_is_given_up(endless, monkeypatch):
     assert "takes too long to weigh" in ana.text("orders")
 
 
-def test_a_secret_enemy_changes_neither_the_advice_nor_whether_it_stays():
+def test_a_secret_enemy_changes_neither_the_advice_nor_whether_it_stays(monkeypatch):
+    real, served = advise.weigh_orders, threading.Event()
+    # A quick answer would otherwise race the page that says it is being weighed.
+    monkeypatch.setattr(advise, "weigh_orders", lambda *args, **keys: served.wait(30) and real(*args, **keys))
     knight = mc.Solo(name="Knight", side="Wild", secret=True, melee=20, strength=20, first_tick=1)
     received = []
     for others in ((), (knight,)):
         ana = Player(table := mc.LiveTable(duel(*others, ogre={"health_levels": 2})), "Ana")
+        served.clear()
         ana.send(*ana.call_for("Advice for Fern"), id="ask")
+        settle(table)
+        served.set()
         wait_for_advice(table)
         if others:
             table.battle.edit("Knight", melee=25)

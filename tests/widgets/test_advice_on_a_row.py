@@ -65,22 +65,37 @@ def test_clicks_are_served_while_it_works_and_a_step_stops_it(screen, monkeypatc
     assert not select(screen, ".emc-advice")
 
 
-def test_under_random_use_any_advice_on_show_is_for_the_battle_as_it_stands(screen):
-    r, battle, asked_at, shown = random.Random(1), screen.battle, None, 0
+def test_it_is_weighed_again_for_anothers_choice_and_closed_by_her_own(screen):
+    ask(screen)
+    screen.battle.defend("Ox", dv=3)
+    screen.advice_job.join()
+    assert select(screen, ".emc-advice button")
+    use(screen, "Stunt 2")
+    assert not select(screen, ".emc-advice")
+
+
+def test_under_random_use_any_advice_on_show_is_for_the_battle_as_it_stands(screen, monkeypatch):
+    r, battle, asked_at, shown, real = random.Random(1), screen.battle, [], 0, advise.weigh_orders
+
+    def weigh(state, plan, *args, **keys):
+        asked_at.append((state, plan))
+        return real(state, plan, *args, **keys)
+
+    monkeypatch.setattr(advise, "weigh_orders", weigh)
     changes = (
         battle.undo,
         battle.redo,
         lambda: battle.defend("Ox", dv=r.randint(1, 3)),
-        lambda: battle.damage("Ox", 0),
+        lambda: battle.edit("Ox", melee=r.randint(1, 5)),
     )
     for _ in range(20):
         if not select(screen, ".emc-advice") and r.random() < 0.4:
             ask(screen)
-            asked_at = battle.state, battle.plan
         else:
             with suppress(mc.ExaltedError):
                 r.choice(changes)()
+            screen.advice_job.join()
         if select(screen, ".emc-advice button"):
             shown += 1
-            assert (battle.state, battle.plan) == asked_at
+            assert (battle.state, battle.plan) == asked_at[-1]
     assert 0 < shown < 20
