@@ -54,7 +54,9 @@ class Sight:
     def _hear_attacks(self, whole: Battle) -> None:
         """An attack is declared before it is met, so its target learns of it, and of no other order."""
         seen, roll = self.battle.state.combatants, self.battle.pending
-        if whole.pending:
+        if self.over:
+            acting = []
+        elif whole.pending:
             acting = [roll.unit] if roll and roll.kind == "attack" else []
         else:
             acting = [*whole.ready, *(name for name, _ in whole.plan.actions)]
@@ -63,7 +65,7 @@ class Sight:
             coming = preview(whole.state, whole.plan, name)
             targets = [roll.target or ""] if roll else coming.targets
             targets = [target for target in targets if target in seen and seen[target].side == self.side]
-            self.attacks += [(name, target) for target in targets if not self.over]
+            self.attacks += [(name, target) for target in targets]
             action = next((act.order for act in coming.acts if act.action.speed), None)
             if targets and action and not self.veiled and all(each in seen for each in o.names_in(action)):
                 self.plan = self.plan._replace(actions=(*self.plan.actions, o.Given(name, action)))

@@ -381,3 +381,13 @@ def test_a_hero_in_the_ranks_with_no_order_is_told_that_her_tactic_may_act():
     units.append(mc.Unit(name="Horde", side="Wild", magnitude=3, first_tick=9, position=(5000, 0)))
     table = mc.LiveTable(mc.Battle(mc.Scenario(rules="standard", units=units), seed=1), enemy_sheets="rough")
     assert "With no order, her tactic may still act." in Player(table, "Ben").text("orders")
+
+
+def test_no_map_shows_an_attack_to_come_once_the_battle_is_over():
+    battle = duel(fern={"position": (0, 0)}, ogre={"position": (1, 0)})
+    battle.order("Fern", mc.Attack("Ogre"))
+    _, ana, _ = seated(battle)
+    assert len(ana.select(".emc-arrow[data-kind=attack]")) == 2
+    battle.edit("Ogre", melee=4)
+    battle.concede("Town")
+    assert not ana.select(".emc-arrow[data-kind=attack]")
