@@ -118,3 +118,9 @@ def _crossing(areas: Sequence[Area], here: Place, half_width: float) -> Area | N
     near, beyond = -0.3 * half_width, width + 0.3 * half_width
     corners = (near, -half_width), (beyond, -half_width), (beyond, half_width), (near, half_width)
     return tuple((x + east * along - north * aside, y + north * along + east * aside) for along, aside in corners)
+
+
+def fords_through_walls(conditions: Sequence[Condition]) -> list[tuple[str, str]]:
+    """A ford is a gap in all that it lies across, which in a wall is seldom meant."""
+    fords, walls = ([each for each in conditions if each.kind == kind and each.area] for kind in ("ford", "wall"))
+    return [(ford.name, wall.name) for ford in fords for wall in walls if geometry.overlaps(ford.area, [wall.area])]

@@ -55,6 +55,14 @@ def test_rules_that_are_refused_go_back_and_hold_up_nothing():
     assert "at most 30" in text(armies, "[data-key=weather] .emc-mistake")
 
 
+def test_a_character_whose_name_is_taken_is_told_what_she_will_be_called():
+    armies = make()
+    assert "Names must differ" not in text(armies, ".emc-warn")
+    use(armies, "Clone Pikes")
+    assert "so Mara of Pikes 2 will be Mara 2." in text(armies, ".emc-warn")
+    assert mc.Battle(armies.scenario)["Pikes 2"].sheet.commander.name == "Mara 2"
+
+
 def test_secrets_are_marked():
     assert [mark.parent.contents[0].strip() for mark in select(make(), ".emc-mark-secret")] == ["Wolves"]
 

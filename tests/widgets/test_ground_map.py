@@ -210,3 +210,11 @@ def test_a_latecomer_is_placed_beside_its_own_side_and_outside_the_walls():
     table = Map(siege.replace(units=[*siege.units, mc.Unit(name="Tower", side="Horde", magnitude=2)]))
     table.send("place", "Tower")
     assert table.battle["Tower"].position[0] < 0  # the town lies east of its gate, at 0
+
+
+def test_a_ford_that_opens_a_wall_is_warned_of():
+    siege = mc.example("siege")
+    for west, is_warned in ((-50, False), (-5, True)):
+        ford = mc.Condition(name="Ford", kind="ford", area=[[west, 90], [west + 30, 90], [west + 30, 120], [west, 120]])
+        armies = Armies(siege.replace(conditions=[*siege.conditions, ford]))
+        assert ("Ford lies across Town wall" in text(armies, ".emc-warn")) == is_warned

@@ -8,11 +8,12 @@ from traitlets import Instance, observe
 
 from exalted_mc.battle.recasting import NOBODY, Recast, Renamed, recast, renamed_by
 from exalted_mc.battle.setup import starting_state
+from exalted_mc.english import listing
 from exalted_mc.errors import ExaltedError, ScenarioError
 from exalted_mc.model import Character, Crowd, Rulings, Scenario, Solo, Unit
 from exalted_mc.model.base import unique_name
 from exalted_mc.panes.form import Form
-from exalted_mc.rules.common import headcount
+from exalted_mc.rules.common import headcount, starting
 from exalted_mc.views import theme
 from exalted_mc.views.html import macros
 from exalted_mc.widgets.builder.editor import SheetEditor, Surroundings
@@ -247,7 +248,7 @@ class Armies(BaseWidget):
         self._sides.show_keyed(lists)
 
         kinds = ["solo"] if scenario.rules == "personal" else list(_BLANKS)
-        trouble = why_unfit(scenario)
+        trouble = _trouble(scenario)
         self._tools.show(
             drawn.tools(kinds, self._chosen, bool(self._earlier)),
             macros("common").note(trouble, "warn") if trouble else None,
@@ -266,9 +267,16 @@ class Armies(BaseWidget):
         self._builder.show(typed, Surroundings(scenario.rules, scenario.rulings, colour, sides, names, enemies))
 
 
-def why_unfit(scenario: Scenario) -> str:
+def _trouble(scenario: Scenario) -> str:
+    """Why it cannot be fought, or else which characters will gain a number because their names are taken."""
     try:
-        starting_state(scenario)
+        state = starting_state(scenario)
     except ExaltedError as error:
         return str(error)
-    return ""
+    numbered = [
+        f"{person.name} of {unit.name} will be {name}"
+        for unit in scenario.units
+        for (_, person), name in zip(starting.posts(unit), state[unit.name].holds, strict=True)
+        if person.name not in (None, name)
+    ]
+    return f"Names must differ in battle, so {listing(numbered)}." if numbered else ""

@@ -154,9 +154,11 @@ class GroundMap:
         if not self._is_open:
             self._picture.show()
             return
-        note = None
+        breached = shapes.fords_through_walls(scenario.conditions)
+        warnings = [f"{ford} lies across {wall}, and so makes a gap in that too." for ford, wall in breached]
         if self._deleted and self._deleted[1] is scenario:
-            note = macros("common").note(f"{self._deleted[0]} is deleted. Undo change, below, takes that back.", "warn")
+            warnings.append(f"{self._deleted[0]} is deleted. Undo change, below, takes that back.")
+        note = macros("common").note(" ".join(warnings), "warn") if warnings else None
         self._picture.show(note, macros("ground").picture(scenario.background, limits.FILE_BYTES))
         state = battlefield.as_prepared(assemble(scenario))
         parts = {
