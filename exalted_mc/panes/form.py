@@ -53,7 +53,7 @@ class Form(Generic[M]):
         """All that has been typed. It raises a ScenarioError that names the control, while anything is wrong."""
         for path, cause in self.mistakes().items():
             place = ", ".join(control.label for control in self._controls_along(path))
-            raise ScenarioError(f"{place}: {cause[0].lower()}{cause[1:]}" if place else cause)
+            raise ScenarioError(f"{place}: {cause}" if place else cause)
         return self.model.parse(self.data)
 
     def accepted(self) -> M:

@@ -55,7 +55,7 @@ def test_every_mistake_is_kept_and_marked_beside_its_control():
         ("commander", "weapons", 0, "speed"): "Must be a whole number.",
     }
     assert re.search(r'aria-label="Drill" aria-invalid=true +value="31"', form.whole())
-    with pytest.raises(mc.ExaltedError, match=r"^Commander, Weapons, Speed: must be a whole number"):
+    with pytest.raises(mc.ExaltedError, match=r"^Commander, Weapons, Speed: Must be a whole number"):
         form.value()
 
 

@@ -7,7 +7,7 @@ import ipywidgets
 from bs4 import BeautifulSoup
 
 from exalted_mc.widgets.stepper.screen import BattleScreen
-from exalted_mc.widgets.toolkit.base import BaseWidget
+from exalted_mc.widgets.toolkit.base import LOCK, BaseWidget
 from exalted_mc.widgets.toolkit.panel import Panel
 
 
@@ -23,10 +23,11 @@ def parsed(html):
 
 
 def pages(widget):
-    found = [(panel, parsed(panel.html)) for panel in inside(widget) if isinstance(panel, Panel)]
-    for panel, page in found:
-        elements = page.find_all(recursive=False)
-        assert len(elements) <= len(panel.parts), f"A browser shows only a part's first element: {panel.html[:300]}"
+    with LOCK:  # a live table draws from a thread of its own
+        found = [(panel, parsed(panel.html)) for panel in inside(widget) if isinstance(panel, Panel)]
+        for panel, page in found:
+            elements = page.find_all(recursive=False)
+            assert len(elements) <= len(panel.parts), f"A browser shows only a part's first element: {panel.html[:300]}"
     return found
 
 

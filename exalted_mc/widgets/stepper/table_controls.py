@@ -67,6 +67,9 @@ class TableControls:
     def players(self) -> dict[str, str]:
         return seating.players_now(self._table.seats, self._battle.journal.frame.entry) if self._table else {}
 
+    def _played_by(self, player: str) -> list[str]:
+        return [name for name, who in self.players.items() if who == player]
+
     def invite(self) -> None:
         if self._table and self._table.closed:
             self.restore(self._table.settings)
@@ -165,7 +168,7 @@ class TableControls:
         unseen = [name for name in unseen if self._battle.state[name].host not in unseen]  # she shows with her unit
         stunts = {f"stunt {stunt[:3]}": drawn.stunt(stunt) for stunt in table.stunts}
         idle = drawn.idle() if invite.on_binder() else None
-        changes = {player: names for player, names in table.seats.items() if player in self._reseated}
+        changes = {player: self._played_by(player) for player in table.seats if player in self._reseated}
         notes = {"idle": idle, "reseated": drawn.reseated(changes) if changes else None}
         self._bar.show_keyed({"bar": drawn.bar(table, unseen, self._showing), **notes, **stunts})
         if self._showing:

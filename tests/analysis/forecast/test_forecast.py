@@ -208,6 +208,10 @@ def test_a_few_runs_do_not_call_a_fight_close():
     assert "Too few runs to tell" in rough and "A close fight" not in rough
 
 
+def test_a_few_runs_that_go_one_way_are_not_called_certain():
+    assert mc.forecast(duel(), runs=17, seed=1).verdict == "Victory for Red in all 17 battles played."
+
+
 def test_losses_past_a_units_casualties_are_said_to_be_replaced():
     assert wording.fates({"casualties": 113, "fallen": 131, "fled": 10}) == "131 fall, 10 flee, 28 replaced"
     assert wording.fates({"casualties": 50, "fallen": 40, "fled": 10}) == "40 fall, 10 flee"
