@@ -155,7 +155,7 @@ class GroundMap:
             self._picture.show()
             return
         breached = shapes.fords_through_walls(scenario.conditions)
-        warnings = [f"{ford} lies across {wall}, and so makes a gap in that too." for ford, wall in breached]
+        warnings = [f"{ford} lies across {wall}, and makes a gap in it." for ford, wall in breached]
         if self._deleted and self._deleted[1] is scenario:
             warnings.append(f"{self._deleted[0]} is deleted. Undo change, below, takes that back.")
         note = macros("common").note(" ".join(warnings), "warn") if warnings else None
