@@ -7,7 +7,7 @@ from exalted_mc.battle import setup, sheets
 from exalted_mc.battle.battle import Battle
 from exalted_mc.battle.redactor import Redactor
 from exalted_mc.engine import story
-from exalted_mc.engine.state import Combatant, State
+from exalted_mc.engine.state import State
 from exalted_mc.errors import ExaltedError, brief, suggest
 from exalted_mc.model import Model, Scenario
 from exalted_mc.rules.common import crowds
@@ -118,7 +118,7 @@ def _unseen_names(
     if reveal_arrived:
         unseen -= {name for name in unseen if any(_in_the_open(state, name) for state in states)}
     if side is not None:
-        unseen |= {one.name for one in now if one.side != side and _is_hidden(now, one)}
+        unseen |= {one.name for one in now if one.side != side and now.is_hidden(one)}
 
     # A character who has never taken the field herself is part of the unit that she came with.
     first_host = {one.name: one.host for state in reversed(states) for one in state}
@@ -144,10 +144,6 @@ def _unseen_names(
     return frozenset(unseen)
 
 
-def _is_hidden(state: State, one: Combatant) -> bool:
-    return one.sheet.hidden or state.outermost(one).sheet.hidden
-
-
 def _in_the_open(state: State, name: str) -> bool:
     one = state.combatants.get(name)
-    return one is not None and state.outermost(one).fighting and not _is_hidden(state, one)
+    return one is not None and state.outermost(one).fighting and not state.is_hidden(one)

@@ -241,6 +241,10 @@ class State(Record):
         """Return the unit on the field that holds this combatant, or the combatant itself."""
         return self.outermost(self[one.host]) if one.host else one
 
+    def is_hidden(self, one: Combatant) -> bool:
+        """Whoever is inside a hidden unit is hidden with it."""
+        return one.sheet.hidden or self.outermost(one).sheet.hidden
+
     def engaged_with(self, one: Combatant) -> list[str]:
         return [*self.opponents.get(one.name, ())]
 

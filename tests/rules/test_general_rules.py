@@ -338,3 +338,26 @@ def test_two_fatigue_rolls_make_one_line():
     battle.order("Blue", mc.Attack("Red"))
     act(battle, "Red", mc.Attack("Blue"), attack=[0, 0], fatigue=[2, 2, 2, 0])
     assert kit.told(battle, "fatigue") == ["Blue does not tire.", "Red tires: Endurance 3."]
+
+
+@pytest.mark.parametrize("rules", [kit.standard, kit.streamlined])
+def test_a_spell_from_the_ranks_gives_a_hidden_unit_away(rules):
+    moth = kit.person("Red moth", role="sorcerer")
+    battle = rules(kit.led("Red", hidden=True, characters=[moth]), kit.led("Blue", **kit.IDLE))
+    kit.act(battle, "Red moth", mc.Sorcery("Dazzle", target="Blue"))
+    assert not battle["Red"].sheet.hidden
+
+
+def test_a_shot_from_the_ranks_of_a_hidden_unit_may_surprise_and_gives_it_away():
+    moth = kit.person("Red moth", role="sorcerer")
+    battle = kit.standard(kit.led("Red", hidden=True, characters=[moth]), kit.led("Blue", **kit.IDLE))
+    rolls = kit.act(battle, "Red moth", mc.Attack("Blue", ranged=True), stealth=1, awareness=1, attack=0)
+    assert (rolls["attack"].difficulty, battle["Red"].sheet.hidden) == (0, False)
+
+
+def test_two_units_that_merge_with_each_other_roll_command_once_each():
+    battle = kit.standard(kit.led("Red"), kit.led("Red 2"), kit.led("Blue", **kit.IDLE))
+    battle.order("Red 2", mc.Merge("Red"))
+    rolls = kit.act(battle, "Red", mc.Merge("Red 2"), command=[3, 3])
+    assert [roll.unit for roll in rolls["command"]] == ["Red", "Red 2"]
+    assert (battle["Red"].magnitude, battle["Red 2"].status) == (4, "merged")

@@ -246,8 +246,9 @@ def _log_damage(after: NextState, attacker: str, strike: Strike, over: int, leve
 
 
 def note_attack(after: NextState, context: ActionContext, target: str) -> None:
-    """The attacker is hidden no longer, and the target has been attacked on this tick."""
-    if context.actor.sheet.hidden:
-        after.rewrite(context.actor.name, hidden=False)
+    """The attacker and her unit are hidden no longer, and the target has been attacked on this tick."""
+    for one in (context.actor, context.state.outermost(context.actor)):
+        if one.sheet.hidden:
+            after.rewrite(one.name, hidden=False)
     if not (struck := context.state.target(target)).is_terrain:
         after.set(context.state.outermost(struck).name, attacked=after.state.tick)

@@ -260,7 +260,7 @@ def _behind_guardian(ward: Response, guardian: Response) -> Response:
 def _surprise(context: ActionContext, target: Combatant) -> tuple[Roll, Roll] | None:
     """A hidden attacker's first blow may catch its target unawares. [surprise]"""
     state, attacker = context.state, context.actor
-    if not attacker.sheet.hidden or context.struck:
+    if not state.is_hidden(attacker) or context.struck:
         return None
     return join.stealth_roll(state, attacker, target.name), join.awareness_roll(state, target, attacker.name)
 

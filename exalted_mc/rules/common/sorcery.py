@@ -38,13 +38,18 @@ def _spell(context: ActionContext, order: Sorcery) -> tuple[Combatant | None, Sp
     return caster, spell, (essence.charged(caster.person, cost),)
 
 
+def harms(context: ActionContext, order: Sorcery) -> bool:
+    spell = _spell(context, order)[1]
+    return bool(spell.levels or spell.damage)
+
+
 def cast(context: ActionContext, order: Sorcery) -> PlannedAction:
     """Speed 5, at −2 DV. Each target takes the spell's levels, and its dice of damage with any stunt, past soak."""
     state, name = context.state, context.actor.name
     caster, spell, costs = _spell(context, order)
     targets = list(dict.fromkeys(filter(None, (order.target, *order.targets))))
-    harms = bool(spell.levels or spell.damage)
-    need(targets or not harms, "A spell that deals damage needs a target.")
+    is_harmful = harms(context, order)
+    need(targets or not is_harmful, "A spell that deals damage needs a target.")
     for target in targets:
         reach.target(state, context.actor, target)
     dice = of(Spell=spell.damage).plus("Stunt", order.stunt)
@@ -57,7 +62,7 @@ def cast(context: ActionContext, order: Sorcery) -> PlannedAction:
         for n, target in enumerate(targets):
             levels = spell.levels + (scores[n] if spell.damage else 0)
             after.attach_rolls(made[n : n + 1])
-            after.log(story.casts(name, spell.name, target, levels if harms else None))
+            after.log(story.casts(name, spell.name, target, levels if is_harmful else None))
             after.hits.append(
                 Hit(target, damage.track_of(state.target(target)), levels, essence.flaring_dawn(state, context.actor))
             )

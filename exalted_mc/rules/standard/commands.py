@@ -1,5 +1,7 @@
 """The standard rules' own actions."""
 
+from contextlib import suppress
+
 from exalted_mc.engine import orders as o
 from exalted_mc.engine import story
 from exalted_mc.engine.actions import ActionContext, PlannedAction, Scores
@@ -8,6 +10,7 @@ from exalted_mc.engine.next_state import NextState, Phase
 from exalted_mc.engine.state import Combatant, State, need, need_present
 from exalted_mc.engine.terms import NOTHING, Sum, of
 from exalted_mc.english import count
+from exalted_mc.errors import OrderError
 from exalted_mc.model import Character
 from exalted_mc.rules.common import actions, characters, crowds, morale, movement, reach, split_merge, starting
 from exalted_mc.rules.common.buying import Skill
@@ -156,10 +159,21 @@ def _equal_partner(state: State, unit: Combatant, order: o.Merge) -> Combatant:
     return other
 
 
+def _is_merged_first(context: ActionContext, other: Combatant) -> bool:
+    """Of two units ordered to merge with each other, the first by name does it."""
+    name, theirs = context.actor.name, context.plan.action_of(other.name)
+    if other.name < name and isinstance(theirs, o.Merge) and theirs.unit == name and context.state.due(other):
+        with suppress(OrderError):
+            return bool(_equal_partner(context.state, other, theirs))
+    return False
+
+
 def merge(context: ActionContext, order: o.Merge) -> PlannedAction:
     """It happens whatever is rolled, but each commander who fails forces a rout check. [merge]"""
     state, name = context.state, context.actor.name
     other = _equal_partner(state, context.actor, order)
+    if _is_merged_first(context, other):  # both commanders roll for that order, and not again for this one
+        return PlannedAction(split_merge.SPEED, 1, phase=Phase.REGROUPING)
     dice, difficulty = officers.command_dice(state, other), officers.command_difficulty(state, other)
     theirs = roll_by(state, other, "command", dice, name, difficulty)
     rolls = officers.command_roll(context, order), theirs
