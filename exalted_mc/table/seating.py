@@ -16,12 +16,12 @@ SPECTATORS = ""  # in place of a player's name
 Seats = dict[str, tuple[str, ...]]
 
 
-def seats_from_sheets(state: State) -> Seats:
-    """Each `player` gets her characters on one side. A commander brings her unit."""
+def seats_from_sheets(state: State, seated: Iterable[str] = ()) -> Seats:
+    """Each `player` gets her characters on one side. A commander brings her unit. The `seated` keep their spelling."""
     seats: Seats = {}
     for one in state:
         if not one.is_unit and (player := one.person.player) and not state.outermost(one).sheet.secret:
-            player = next((other for other in seats if other.casefold() == player.casefold()), player)
+            player = next((other for other in (*seated, *seats) if other.casefold() == player.casefold()), player)
             held = seats.get(player, ())
             if not held or state[held[0]].side == one.side:
                 seats[player] = (*held, *([one.host] if one.host and one.post == "commander" else []), one.name)
@@ -40,7 +40,7 @@ def after_renaming(seats: Seats, old: Scenario, new: Scenario) -> Seats:
 
 def following_sheets(seats: Seats, old: State, new: State) -> Seats:
     """The seats in another battle. They stay as they were given, but for those whose sheets name a new player."""
-    before, now = seats_from_sheets(old), seats_from_sheets(new)
+    before, now = seats_from_sheets(old, seats), seats_from_sheets(new, seats)
     moved = {name: player for player, names in now.items() for name in names if name not in before.get(player, ())}
     found = {}
     for player in list(dict.fromkeys([*seats, *moved.values()]))[: limits.SEATS]:

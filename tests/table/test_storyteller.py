@@ -303,6 +303,14 @@ def test_a_players_name_in_another_letter_case_is_the_same_seat():
     assert table.seats["Ana"] == ("Fern", "Hound")
 
 
+def test_a_player_keeps_her_seat_when_only_the_other_spelling_of_her_name_is_left():
+    scenario = duel(mc.Solo(name="Hound", side="Town", player="ana")).scenario
+    table = invited(stepper := mc.BattleStepper(mc.Battle(scenario)))
+    _, moss, ogre, hound = scenario.solos
+    screen_of(stepper).follow(mc.Battle(scenario.replace(solos=[moss, ogre.replace(target=None), hound])))
+    assert table.seats == {"Ana": ("Hound",), "Ben": ("Moss",)}
+
+
 def test_a_character_moves_from_one_seat_to_another_in_one_step():
     table = invited(stepper := mc.BattleStepper(duel()))
     assert text(stepper, "[aria-label='Give to Ana']") == "Give… Moss, from Ben"

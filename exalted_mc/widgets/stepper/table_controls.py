@@ -60,7 +60,7 @@ class TableControls:
         if table := self._table:
             renamed = seating.after_renaming(table.seats, table.battle.scenario, battle.scenario)
             seats = seating.following_sheets(renamed, table.battle.state, battle.state)
-            self._reseated = [player for player, names in table.seats.items() if set(names) != set(seats[player])]
+            self._reseated = [player for player in seats if set(seats[player]) != set(table.seats.get(player, ()))]
             table.battle, table.seats = battle, seats
 
     @property
