@@ -47,8 +47,7 @@ def recast(scenario: Scenario, renamed: Renamed = NOBODY, **changes: Any) -> Rec
         fitting = list(_fitting_goals([_shortened(goal, side_of)], conditions, sheets))
         goals += fitting
         if fitting != [goal]:
-            fate = f"is now to {story.aim_of(fitting[0])}" if fitting else "is dropped"
-            dropped.append(f"The goal of {goal.side}, to {story.aim_of(goal)}, {fate}.")
+            dropped.append(_loss_of_goal(goal, next(iter(fitting), None)))
 
     shares = {renamed.sides.get(side, side): share for side, share in scenario.break_at.items()}
     dropped += [f"The break point of {side} is dropped." for side in shares if side not in sides]
@@ -59,12 +58,23 @@ def recast(scenario: Scenario, renamed: Renamed = NOBODY, **changes: Any) -> Rec
 def still_fitting(scenario: Scenario, conditions: Sequence[Condition], sheets: Sequence[Unit | Solo]) -> dict[str, Any]:
     """Those of these conditions, and of a scenario's goals and break points, that make sense with only these sheets.
 
-    Nobody is told of the rest, so a goal stays whole or goes: half of it would be another goal.
+    A goal stays whole or goes: half of it would be another goal.
     """
     side_of = sides_by_name(sheets)
     kept = tuple(fitting for each in conditions if (fitting := _fitting_condition(each, side_of)))
     shares = Shares({side: share for side, share in scenario.break_at.items() if side in side_of.values()})
     return {"conditions": kept, "goals": tuple(_fitting_goals(scenario.goals, kept, sheets)), "break_at": shares}
+
+
+def left_behind(conditions: Sequence[Condition], goals: Sequence[Goal], scenario: Scenario) -> list[str]:
+    """A sentence for each of these that a scenario of survivors lacks. A side that has gone needs no goal."""
+    kept = {each.name for each in scenario.conditions}
+    sides = {one.side for one in (*scenario.units, *scenario.solos)}
+    lost_goals = [goal for goal in goals if goal.side in sides and goal not in scenario.goals]
+    return [
+        *(_loss_of_condition(each, None) for each in conditions if each.name not in kept),
+        *(_loss_of_goal(goal, None) for goal in lost_goals),
+    ]
 
 
 def _fitting_condition(condition: Condition, side_of: Mapping[str, str]) -> Condition | None:
@@ -86,6 +96,11 @@ def _shortened(goal: Goal, side_of: Mapping[str, str]) -> Goal:
     defeat = tuple(name for name in goal.defeat if side_of.get(name, goal.side) != goal.side)
     who = tuple(name for name in goal.who if side_of.get(name) == goal.side)
     return goal.model_copy(update={"defeat": defeat or goal.defeat, "who": who or goal.who})
+
+
+def _loss_of_goal(goal: Goal, kept: Goal | None) -> str:
+    fate = f"is now to {story.aim_of(kept)}" if kept else "is dropped"
+    return f"The goal of {goal.side}, to {story.aim_of(goal)}, {fate}."
 
 
 def _loss_of_condition(condition: Condition, kept: Condition | None) -> str:

@@ -83,14 +83,15 @@ class Adviser:
         self.question = None
 
     def catch_up(self) -> None:
-        """If only orders have changed it is asked afresh, unless she has chosen with the answer before her."""
+        """After a change on the same tick it is asked afresh, unless it was answered and she or an edit has acted."""
         asked, battle = self.question, self._battle
-        if asked and (battle.pending or asked.state != battle.state or not self.offered):
+        if asked and (battle.pending or asked.state.tick != battle.tick or not self.offered):
             self.drop()
-        elif asked and asked.plan != battle.plan:
+        elif asked and (asked.state, asked.plan) != (battle.state, battle.plan):
             self.drop()
             has_chosen = orders_of(asked.plan, asked.name) != orders_of(battle.plan, asked.name)
-            if not (has_chosen and asked.answered):
+            is_done_with = asked.answered and (has_chosen or asked.state != battle.state)
+            if not is_done_with and asked.name in battle.state.combatants:
                 self._ask(asked.name)
 
     def _ask(self, name: str) -> None:

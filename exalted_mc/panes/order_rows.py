@@ -21,7 +21,7 @@ from exalted_mc.panes.defending import open_offers
 from exalted_mc.panes.form import Form
 from exalted_mc.panes.order_editor import Line, OrderEditor
 from exalted_mc.panes.real_dice import RealDice
-from exalted_mc.rules.common.declaring import DECLARATION_ORDERS, declaration_order
+from exalted_mc.rules.common.declaring import DECLARATION_ORDERS, after_free_orders, declaration_order
 from exalted_mc.views import clock, explain
 from exalted_mc.views.html import macros
 from exalted_mc.views.offers import parts as offer_parts
@@ -104,6 +104,7 @@ class OrderRows:
         rolls: list[Roll] = [roll for step in steps for roll in ([step.strike.roll] if step.strike else step.rolls)]
         closing, merging = row_words.closing(state, one, steps), row_words.merging(plan, name)
         moves = any(isinstance(part, o.Move) for turn in odds.acts for part in o.parts(turn.order))
+        by_then = after_free_orders(state, plan, one.side)  # she may have joined or left a unit
         row = {
             "token": clock.token(state, state.sides, one),
             "who": row_words.who(state, one, self._players),
@@ -111,7 +112,7 @@ class OrderRows:
             "summary": ", then ".join(row_words.describe(turn.order) for turn in odds.acts),
             "odds": odds,
             "closing": closing,
-            "going": closing or merging or ("" if moves else row_words.going(state, one)),
+            "going": closing or merging or ("" if moves else row_words.going(by_then, by_then[name])),
             "met_by": [
                 f"{offer.defender} will use {offer.by_spending}"
                 for offer in self._offers

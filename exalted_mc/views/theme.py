@@ -11,7 +11,7 @@ from exalted_mc.model.looks import NAMED_COLOURS, Side
 
 COLOURS = tuple(NAMED_COLOURS.values())[:8]  # for the sides that choose none, in order
 NEUTRAL = "#8a8a8a"
-DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot", "2px,8px", "10px,3px,2px,3px,2px,3px")
 Figure = dict[str, Any]  # plotly's own JSON, which is far quicker to build than a go.Figure
 
 

@@ -59,6 +59,9 @@ def test_clicks_are_served_while_it_works_and_a_step_stops_it(screen, monkeypatc
     assert began.wait(30)
     assert "Weighing" in text(screen, ".emc-advice")
     assert plans[1].action_of("Fern").stunt == 2  # it was asked afresh
+    began.clear()
+    screen.battle.damage("Wasp", 1)
+    assert began.wait(30)  # and so it is after an edit
     use(screen, "Step")
     screen.advice_job.join()
     assert screen.battle.tick == 1

@@ -140,6 +140,12 @@ def test_a_new_side_is_made_only_on_purpose():
     assert not battle.journal.can_undo
 
 
+@pytest.mark.parametrize(("troops", "is_told"), [("50", False), ("300", True)])
+def test_a_latecomer_is_told_when_its_troops_and_magnitude_disagree(troops, is_told):
+    shown = fill(dialogs.storyteller_tools(make(), {}), {"Latecomer": "unit", "Troops": troops})
+    assert ("would make Magnitude 4" in text(shown, "dialog")) == is_told
+
+
 def test_a_download_leaves_what_was_typed():
     got = []
     dialog = dialogs.storyteller_tools(make(), {"Report": lambda: got.append("report")})

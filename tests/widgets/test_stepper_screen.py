@@ -289,6 +289,29 @@ def test_the_players_go_on_to_the_next_fight_even_after_a_defeat():
     assert {"Circle", "Realm"} <= {box.parent.text.strip() for box in select(stepper, "dialog input[checked]")}
 
 
+def test_keeping_the_survivors_says_which_goals_and_conditions_go():
+    solos = [mc.Solo(name=name, side="Circle") for name in ("Lark", "Wren")] + [mc.Solo(name="Ox", side="Realm")]
+    goals = [mc.Goal(side="Realm", defeat=["Wren"]), mc.Goal(side="Circle", hold_until=9)]
+    curse = mc.Condition(name="Curse", dice=-1, units=["Wren"])
+    battle = mc.Battle(mc.Scenario(rules="personal", solos=solos, goals=goals, conditions=[curse]), seed=1)
+    battle.damage("Wren", 30)
+    battle.run()
+    use(stepper := mc.BattleStepper(battle), "Keep the survivors for the next fight")
+    shown = text(stepper, "dialog")
+    assert "The goal of Realm, to defeat Wren, is dropped." in shown and "Curse is dropped" in shown
+    assert "goal of Circle" not in shown
+
+
+def test_a_hero_who_joins_a_unit_has_no_heading_of_her_own():
+    units = [mc.Unit(name="Pikes", side="Town", magnitude=3, position=(0, 0), first_tick=9)]
+    units.append(mc.Unit(name="Horde", side="Wild", magnitude=3, position=(5000, 0), first_tick=9))
+    lark = mc.Solo(name="Lark", side="Town", position=(5, 0), first_tick=0)
+    stepper = mc.BattleStepper(mc.Battle(mc.Scenario(rules="standard", units=units, solos=[lark]), seed=1))
+    assert "heading for Horde" in text(stepper, "[aria-label='Orders of Lark']")
+    stepper.battle.order("Lark", mc.JoinUnit("Pikes"))
+    assert "heading" not in text(stepper, "[aria-label='Orders of Lark']")
+
+
 def test_a_called_shot_is_named_and_does_not_follow_the_attack_to_a_solo():
     stepper = four("standard", solos=[mc.Solo(name="Marten", side="Wyld", first_tick=9)])
     shot = mc.Attack("Axes", called_shot=True)
@@ -317,3 +340,10 @@ def test_a_side_that_has_broken_neither_acts_nor_fights_anywhere_on_the_screen()
     assert "Engaged" not in text(stepper, ".emc-unit")
     assert "quit the field" in text(stepper, ".emc-unit[aria-label=Blue]")
     assert not select(stepper, ".emc-due[aria-label=Blue], .emc-piece.emc-due[data-key=Blue]")
+
+
+@pytest.mark.parametrize("levels", [0, 1])
+def test_a_row_says_when_a_spell_deals_no_damage(levels):
+    stepper = four("standard", solos=[mc.Solo(name="Marten", side="Wyld", first_tick=0)])
+    stepper.battle.order("Marten", mc.Sorcery("Dazzle", target="Pikes", levels=levels))
+    assert ("no damage" in text(stepper, "[aria-label='Orders of Marten']")) == (not levels)

@@ -281,7 +281,7 @@ class Outlook(AnalysisResult):
             finding = "Too few runs to tell" if self.margin > TOO_ROUGH else "A close fight"
             return f"{finding}: {first} {percent(best)}, {second} {percent(next_best)}."
         if best == 1:  # a few runs can all go one way in a fight that is far from certain
-            return f"Victory for {first} in all {self.runs:,} battles played."
+            return f"Victory for {first} in {self.runs:,} of {count(self.runs, 'battle')} played."
         return f"Victory for {first} in {percent(best)} of battles."
 
     @property

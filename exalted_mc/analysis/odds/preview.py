@@ -18,7 +18,7 @@ from exalted_mc.engine.state import State
 from exalted_mc.engine.terms import of
 from exalted_mc.english import count
 from exalted_mc.errors import OrderError
-from exalted_mc.rules.common import attack, damage, declaring, movement, tick
+from exalted_mc.rules.common import attack, damage, declaring, movement, sorcery, tick
 from exalted_mc.rules.streamlined import attacks_on_solos
 from exalted_mc.tactics.exact import Weights, chain, chance_of, weigh
 
@@ -144,6 +144,8 @@ def _headline(context: ActionContext, order: o.Order, action: PlannedAction) -> 
     for part, step in action.steps(order):
         if isinstance(part, o.Sorcery):  # each target takes the same dice
             yield from (f"{pool_in_words(roll)} of damage{' each' * (len(step.rolls) > 1)}" for roll in step.rolls[:1])
+            if not sorcery.harms(context, part):
+                yield "no damage: the Storyteller applies its effect"
             continue
         for roll in step.rolls:
             who = f"{roll.unit}: " if len(step.rolls) > 1 else ""

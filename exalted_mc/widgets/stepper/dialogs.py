@@ -15,7 +15,7 @@ from exalted_mc.model import Crowd, Model, Solo, Unit
 from exalted_mc.model.base import Bonus, Name, Names, Number, unique_name
 from exalted_mc.panes.base import Dialog, Handler
 from exalted_mc.panes.form import Form
-from exalted_mc.rules.common import damage, dv, essence
+from exalted_mc.rules.common import damage, dv, essence, headcount
 from exalted_mc.rules.standard.rout_triggers import TRIGGERS
 from exalted_mc.views import forms
 from exalted_mc.views.controls import worded
@@ -231,6 +231,15 @@ class _EditDialog:
                 call()
 
 
+def _size_note(sheet: Unit | Solo | Crowd) -> Markup:
+    if isinstance(sheet, Unit) and sheet.troops and sheet.magnitude:
+        fitting = headcount.magnitude_for(sheet.troops)
+        if fitting != sheet.magnitude:
+            text = f"It will be Magnitude {sheet.magnitude}, though these troops would make Magnitude {fitting}."
+            return Markup(macros("common").note(text, "warn"))
+    return Markup()
+
+
 def storyteller_tools(battle: Battle, downloads: Mapping[str, Callable[[], object]]) -> Dialog:
     state, fold = battle.state, macros("forms").fold
     kinds = list(_LATECOMERS) if state.ruleset.mass else ["solo"]
@@ -252,7 +261,7 @@ def storyteller_tools(battle: Battle, downloads: Mapping[str, Callable[[], objec
             form.choices = {"target": _enemies(state, asked.side)}
             side_keys = ("side", "new_side") if asked.side == _NEW_SIDE else ("side",)
             sheet = form.whole(skip=("side", "role", *_unused_ratings(state, form.model)))
-            latecomer = [tools.controls("latecomer", *side_keys), sheet]
+            latecomer = [tools.controls("latecomer", *side_keys), _size_note(form.accepted()), sheet]
         seed = macros("common").note(f"The seed of this battle is {battle.seed}.")
         return _stack(
             fold("Add a latecomer", "", latecomer, True),

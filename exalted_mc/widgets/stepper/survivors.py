@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from exalted_mc import limits
 from exalted_mc.battle import Battle
+from exalted_mc.battle.recasting import left_behind
 from exalted_mc.errors import ExaltedError
 from exalted_mc.files import disk, saves, scenarios
 from exalted_mc.files.notes import WithNotes, catching_warnings
@@ -48,7 +49,9 @@ class KeepSurvivors:
         sides = [side for side, goes_on in self._sides.items() if goes_on]
         into = self._fields.get(self._chosen)
         made = catching_warnings(partial(self._battle.to_scenario, sides=sides, into=into, **self._flags))
-        return WithNotes(made.value, notes=[*(self._file_notes if self._chosen == FILE else ()), *made.notes])
+        state = self._battle.state
+        lost = [] if into else left_behind(state.conditions, state.goals, made.value)
+        return WithNotes(made.value, notes=[*(self._file_notes if self._chosen == FILE else ()), *made.notes, *lost])
 
     def _body(self) -> Markup:
         try:

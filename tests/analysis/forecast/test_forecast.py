@@ -209,7 +209,7 @@ def test_a_few_runs_do_not_call_a_fight_close():
 
 
 def test_a_few_runs_that_go_one_way_are_not_called_certain():
-    assert mc.forecast(duel(), runs=17, seed=1).verdict == "Victory for Red in all 17 battles played."
+    assert mc.forecast(duel(), runs=17, seed=1).verdict == "Victory for Red in 17 of 17 battles played."
 
 
 def test_losses_past_a_units_casualties_are_said_to_be_replaced():
