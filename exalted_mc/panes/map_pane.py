@@ -29,9 +29,7 @@ class _Refusal(NamedTuple):
 def _with_tactics(scene: Scene) -> o.Plan:
     """The plan, with what tactics will do for those who are due and have no action, as their rows show it."""
     battle, state, plan = scene.battle, scene.battle.state, scene.battle.plan
-    if battle.over:
-        return o.NO_PLAN
-    left = [one.name for one in state.ready if not plan.action_of(one.name)]
+    left = [] if battle.over else [one.name for one in state.ready if not plan.action_of(one.name)]
     left = [name for name in left if scene.commands is None or name in scene.commands]
     chosen = [o.Given(name, act.order) for name in left for act in preview(state, plan, name).acts]
     return plan._replace(actions=(*plan.actions, *chosen))

@@ -102,7 +102,7 @@ class OrderRows:
         odds, refused, given = preview(state, plan, name), self._editor.refused(name), orders_of(plan, name)
         steps = [step for turn in odds.acts for _, step in turn.action.steps(turn.order)]
         rolls: list[Roll] = [roll for step in steps for roll in ([step.strike.roll] if step.strike else step.rolls)]
-        closing, merging = row_words.closing(state, one, steps), row_words.merging(plan, name)
+        closing, merging = row_words.closing(state, one, steps), row_words.merging(state, plan, name)
         moves = any(isinstance(part, o.Move) for turn in odds.acts for part in o.parts(turn.order))
         by_then = after_free_orders(state, plan, one.side)  # she may have joined or left a unit
         row = {

@@ -62,8 +62,11 @@ def closing(state: State, one: Combatant, steps: list[PlannedAction]) -> str:
     return ""
 
 
-def merging(plan: o.Plan, name: str) -> str:
-    """Another unit's Merge needs no order from this one, so its player might not know of it."""
+def merging(state: State, plan: o.Plan, name: str) -> str:
+    """A Merge may take a unit off its own course. Another's needs no order from it, so its player might not know."""
+    own = plan.action_of(name)
+    if isinstance(own, o.Merge) and own.unit in state.combatants and state[own.unit].magnitude > state[name].magnitude:
+        return f"going with {own.unit}"
     others = [other for other, order in plan.actions if isinstance(order, o.Merge) and order.unit == name]
     return f"{others[0]} is ordered to merge with it" if others else ""
 

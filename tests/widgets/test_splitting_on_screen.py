@@ -182,3 +182,13 @@ def test_a_row_names_who_will_lead_when_the_order_does_not(order, leaders):
     battle = armies("standard")
     battle.order("Red", order)
     assert re.findall(r"led by (\w+ \w+)", preview(battle.state, battle.plan, "Red").rest) == leaders
+
+
+def test_a_unit_that_will_be_stored_has_no_heading_of_its_own():
+    sizes = {"Red": 2, "Blue": 3}
+    units = [mc.Unit(name=name, side="Town", magnitude=sizes[name], position=(0, 0), first_tick=0) for name in sizes]
+    units.append(mc.Unit(name="Horde", side="Wild", magnitude=3, position=(5000, 0), first_tick=9))
+    stepper = mc.BattleStepper(mc.Battle(mc.Scenario(units=units), seed=1))
+    assert "heading for Horde" in text(stepper, "[aria-label='Orders of Red']")
+    stepper.battle.order("Red", mc.Merge("Blue"))
+    assert "heading" not in text(stepper, "[aria-label='Orders of Red']")
