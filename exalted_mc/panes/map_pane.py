@@ -27,12 +27,14 @@ class _Refusal(NamedTuple):
 
 
 def _with_tactics(scene: Scene) -> o.Plan:
-    """The plan, with what tactics will do for those who are due and have no action, as their rows show it."""
+    """The plan as the rows show it: with what tactics will add, and without the orders that have become illegal."""
     battle, state, plan = scene.battle, scene.battle.state, scene.battle.plan
-    left = [] if battle.over else [one.name for one in state.ready if not plan.action_of(one.name)]
-    left = [name for name in left if scene.commands is None or name in scene.commands]
-    chosen = [o.Given(name, act.order) for name in left for act in preview(state, plan, name).acts]
-    return plan._replace(actions=(*plan.actions, *chosen))
+    due = [] if battle.over else [one.name for one in state.ready]
+    acting = dict.fromkeys([*due, *(name for name, _ in (*plan.free, *plan.actions))])
+    own = [name for name in acting if name in state.combatants and (scene.commands is None or name in scene.commands)]
+    chosen = [o.Given(name, act.order) for name in own for act in preview(state, plan, name).acts]
+    others = [given for given in (*plan.free, *plan.actions) if given.name not in own]
+    return plan._replace(free=(), actions=(*others, *chosen))
 
 
 class MapPane:

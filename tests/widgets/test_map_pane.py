@@ -84,6 +84,12 @@ def test_an_attack_by_tactic_has_an_arrow_until_an_order_takes_its_place(table):
     assert table.arrows() == []
 
 
+def test_an_attack_that_has_become_illegal_has_no_arrow(table):
+    table.battle.order("Bows", mc.Attack("Mob"))
+    table.battle.edit("Mob", position=(50_000, 0))
+    assert table.arrows() == []
+
+
 def test_turning_goes_by_whole_degrees_and_leaves_one_order(table):
     for degrees in (45, 45, 45, -45):
         table.send("turn", "Bows", degrees)

@@ -58,7 +58,7 @@ class MapView {
     this.tokens = new Map(pieces.map((piece) => [piece.dataset.key, this.measure(piece)]));
     this.drawGround();
     this.drawAreas();
-    const walls = [...this.areas.values()].filter(({ area }) => area.matches(".emc-blocks:not(.emc-lapsed)"));
+    const walls = [...this.areas.values()].filter(({ area }) => area.matches(".emc-blocks:not(.emc-lapsed), [data-look=gate]"));
     spread([...this.tokens.values()], TOKEN_RADIUS * this.size, walls.map(({ points }) => points));
     this.drawMelees();
     this.drawArrows();

@@ -92,7 +92,7 @@ function gapBetween(a, b, near) {
 const isLeftOf = ([a, b], [x, y]) => (b[0] - a[0]) * (y - a[1]) > (b[1] - a[1]) * (x - a[0]);
 const cuts = (one, other) => isLeftOf(one, other[0]) !== isLeftOf(one, other[1]) && isLeftOf(other, one[0]) !== isLeftOf(other, one[1]);
 
-// Nudge tokens off their true points until those in a melee stand side by side, but never across these walls.
+// Nudge tokens off their true points until those in a melee stand side by side, but never across these walls or gates.
 function spread(tokens, radius, walls) {
   const edges = new Map(tokens.map((token) => [token, walls.filter((wall) => !isOver(wall, token.at, 0)).flatMap(edgesOf)]));
   const nudge = (token, [x, y], pixels) => {
