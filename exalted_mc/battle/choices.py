@@ -178,7 +178,7 @@ def keys_that_matter(
         **dict.fromkeys(("dice", "successes", "effects"), rolls),
         **essence_that_matters(state, one, data, rolls, action.hero if action else None),
         "stunt": rolls or (kind is o.Sorcery and any(essence.has_motes(each.person) for each in people)),
-        "called_shot": bool(target and target.is_unit),
+        "called_shot": bool(target and target.is_unit and not state.ruleset.fixed_dv(target)),
         "item": bool(target and not target.is_unit),
         **dict.fromkeys(("unblockable", "undodgeable"), bool(target and not state.ruleset.fixed_dv(target))),
         **dict.fromkeys(("spell", "circle", "levels", "damage") if is_stored_spell(state, one, data) else (), False),

@@ -37,7 +37,7 @@ def void(one: Combatant, order: o.Order, reason: Exception) -> Line:
 
 
 def void_without_reason(name: str) -> Line:
-    return Line("void", name, f"The order to {name} is void.")
+    return Line("void", name, f"The order to {name} is not carried out.")
 
 
 def lapsed(one: Combatant, order: o.Order, reason: Exception) -> Line:

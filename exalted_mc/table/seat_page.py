@@ -72,7 +72,7 @@ class SeatPage:
             self.refuse(f"The Storyteller changed the orders for {listing(names)}.")
         if names := self._editor.drop_refused(all_of_them=self._battle.rolling):
             late = f"The battle moved on before your refused orders for {listing(names)} were mended."
-            self.refuse(f"{late} They were dropped, and the last orders that were taken stand.")
+            self.refuse(f"{late} They were dropped. The story tells what is done instead.")
 
     @property
     def refused(self) -> list[str]:

@@ -278,4 +278,6 @@ def typed(control: Control, value: Any, options: Sequence[Any]) -> Any:
 
 
 def _items(text: str) -> list[str]:
+    if re.fullmatch(r"\s*[-+]?[\d.]+\s+[-+]?[\d.]+\s*", text):  # a pair of numbers needs no comma
+        return text.split()
     return [item.strip() for item in text.split(",") if item.strip()]

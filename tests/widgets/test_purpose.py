@@ -176,6 +176,14 @@ def test_a_spell_can_be_aimed_at_a_gate_and_a_move_at_an_area():
     stepper.close()
 
 
+def test_a_condition_that_would_have_ended_already_is_not_added(stepper):
+    stepper.battle.run(max_ticks=2)
+    before = stepper.battle.conditions
+    for control in (("Add condition", "House rule"), ("Last tick", "1"), ("Add",)):
+        use(stepper, *control)
+    assert "has already passed" in text(stepper, "dialog") and stepper.battle.conditions == before
+
+
 def test_the_explorer_and_the_rally_calculator_show_a_conditions_terms():
     explorer = mc.AttackExplorer(SIEGE, "Rams", "Guard")
     assert "Night 1" in text(explorer, ".emc-terms")

@@ -32,7 +32,7 @@ def test_of_two_splits_that_give_one_name_the_second_is_warned(rules):
     assert (battle["Blue"].magnitude, battle["Red"].magnitude) == (3, 4)
 
 
-@pytest.mark.parametrize("typed", ["3", "3 3", "3/3", "2, 2, 2"])
+@pytest.mark.parametrize("typed", ["3", "3/3", "2, 2, 2"])
 def test_the_health_of_the_halves_says_how_to_write_it(typed):
     stepper = mc.BattleStepper(armies("streamlined"))
     row = "[aria-label='Orders of Red']"
@@ -41,8 +41,10 @@ def test_the_health_of_the_halves_says_how_to_write_it(typed):
     use(stepper, "Health of each half", typed, within=row)
     assert "two numbers with a comma between" in text(stepper, row)
     assert "Stunt" not in text(stepper, row)  # it rolls nothing, refused or not
-    use(stepper, "Health of each half", "3, 3", within=row)
-    assert stepper.battle.plan.action_of("Red").health == (3, 3)
+    for pair in ("3, 3", "3 3"):
+        use(stepper, "Health of each half", typed, within=row)
+        use(stepper, "Health of each half", pair, within=row)
+        assert stepper.battle.plan.action_of("Red").health == (3, 3) and "two numbers" not in text(stepper, row)
 
 
 def test_a_merge_offers_only_the_leaders_of_its_two_units():
@@ -192,3 +194,11 @@ def test_a_unit_that_will_be_stored_has_no_heading_of_its_own():
     assert "heading for Horde" in text(stepper, "[aria-label='Orders of Red']")
     stepper.battle.order("Red", mc.Merge("Blue"))
     assert "heading" not in text(stepper, "[aria-label='Orders of Red']")
+
+
+def test_an_order_that_has_lapsed_is_told_of_beside_a_refused_change_to_it():
+    stepper, row = mc.BattleStepper(battle := armies("streamlined")), "[aria-label='Orders of Red']"
+    battle.order("Red", mc.Split(hero="Red hero"))
+    use(stepper, "Name", "Horde", within=row)
+    battle.order("Red hero", mc.LeaveUnit())
+    assert "is taken" in text(stepper, row) and "The order Split will not be carried out" in text(stepper, row)

@@ -287,6 +287,8 @@ class Outlook(AnalysisResult):
     @property
     def duration(self) -> str:
         low, middle, high = (self.length_quantile(share) for share in (0.1, 0.5, 0.9))
+        if self.runs == 1:
+            return f"It was over by tick {middle}."
         return f"Half are over by tick {middle}, and 8 in 10 last from {low} to {high} ticks."
 
     @property

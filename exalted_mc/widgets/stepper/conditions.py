@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from exalted_mc.battle import Battle
+from exalted_mc.engine.state import need
 from exalted_mc.model import Condition
 from exalted_mc.panes.base import Dialog, MakePanel, Scene
 from exalted_mc.views import battlefield, purpose
@@ -40,8 +41,13 @@ def _form(battle: Battle, condition: Condition, apply: Callable[[Battle, Conditi
 
 
 def _add(battle: Battle, start: str) -> Dialog:
-    typed = _form(battle, new_condition(start, battle.state.fresh_name), Battle.add)
-    return Dialog("Add a condition", typed.body, {"Add": lambda: battle.add(typed.form.value())}, typed.handlers)
+    def apply(battle: Battle, new: Condition) -> None:
+        is_past = new.to_tick is not None and new.to_tick < battle.tick
+        need(not is_past, f"It is now tick {battle.tick}, so a last tick of {new.to_tick} has already passed.")
+        battle.add(new)
+
+    typed = _form(battle, new_condition(start, battle.state.fresh_name), apply)
+    return Dialog("Add a condition", typed.body, {"Add": lambda: apply(battle, typed.form.value())}, typed.handlers)
 
 
 def _edit(battle: Battle, opened: Condition) -> Dialog:
