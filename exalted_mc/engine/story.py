@@ -31,6 +31,10 @@ def lies_in_wait(name: str, scored: int) -> Line:
     return Line("join", name, f"{name} lies in wait, with {successes(scored)} on Stealth.")
 
 
+def springs(name: str) -> Line:
+    return Line("action", name, f"{name} lies in wait no longer.")
+
+
 def void(one: Combatant, order: o.Order, reason: Exception) -> Line:
     text = f"The order to {one.name} is void. {reason}"
     return Line("void", one.name, text, others=(one.host, one.held_by, *o.names_in(order)))

@@ -1,6 +1,6 @@
 """Lying in wait. [tactics]"""
 
-from exalted_mc.engine import memo
+from exalted_mc.engine import memo, story
 from exalted_mc.engine.next_state import NextState
 from exalted_mc.engine.orders import Guard
 from exalted_mc.engine.state import Combatant, State
@@ -37,5 +37,7 @@ def spring(after: NextState) -> None:
     for name in _in_ambush(state):
         if not lies_in_wait(state, one := state[name]):
             after.rewrite(one.name, tactic="best")
-            if one.does(Guard) and name in _in_ambush(after.start):  # not a hero who has only now left its ranks
-                after.set(one.name, next_tick=min(one.next_tick, state.tick))
+            if name in _in_ambush(after.start):  # not a hero who has only now left its ranks
+                after.log(story.springs(name))
+                if one.does(Guard):
+                    after.set(name, next_tick=min(one.next_tick, state.tick))

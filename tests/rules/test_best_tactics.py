@@ -108,6 +108,7 @@ def test_an_ambush_springs_when_an_enemy_is_near_and_stays_sprung():
     red = steps(fight, 3).state["Red"]
     assert (red.position, red.sheet.hidden, red.sheet.tactic) == ((0, 0), True, "ambush")
     assert "Red" in steps(fight, 1).ready
+    assert "Red lies in wait no longer." in kit.told(fight)
     fight.edit("Blue", position=(0, 90))
     assert steps(fight, 1)["Red"].position == (0, 3)
 

@@ -99,6 +99,12 @@ def test_a_close_attack_reaches_round_a_wall_as_far_as_a_move_would():
     assert "Red moves 9 yards to reach Blue." in told(fight)  # a straight line would be 6
 
 
+def test_a_move_elsewhere_is_named_as_what_keeps_her_from_closing():
+    fight = round_a_corner(9)
+    fight.order("Red", mc.Move((-20, 0)))
+    forbid(fight, "Red", mc.Attack("Blue", ranged=False), "Red has a Move to another place")
+
+
 def test_nobody_is_placed_or_sent_into_a_wall():
     with pytest.raises(mc.ExaltedError, match=r"Red cannot be at \(0, 0\), which is inside Wall"):
         armies("standard", WALL, red=(0, 0))

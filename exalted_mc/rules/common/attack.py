@@ -58,6 +58,8 @@ def approach(state: State, one: Combatant, order: o.Attack, may_move: bool, dash
     if may_move and not weapon.range and one.position and not reach.in_contact(state, one, target):
         closes_to = movement.closing_place(state, one, target, movement.closing_yards(state, one, target, dashing))
     reach.need_in_reach(state, one, target, weapon, closes=closes_to is not None)
+    if closes_to:
+        movement.need_free_to_close(state, one, target)
     if order.hull:
         need(target.sheet.hull, f"{target.name} has no hull.")
         need(not isinstance(order, o.Envelop), "A unit envelops the crew, not the hull.")

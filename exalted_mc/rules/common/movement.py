@@ -151,13 +151,19 @@ def blockade_of(blocker: Combatant, name: str) -> Sum | None:
 
 def closing_yards(state: State, one: Combatant, target: Combatant, dashing: bool = False) -> int:
     """How far a combatant can move in order to attack: a person's move for the tick, or a unit's charge."""
-    bound_elsewhere = one.heading and one.heading.to not in (None, state.outermost(target).name)
-    if not one.position or (one.is_unit and not dashing) or bound_elsewhere or why_stuck(state, one):
+    if not one.position or (one.is_unit and not dashing) or why_stuck(state, one):
         return 0
     if any(other.fighting and blockade_of(other, one.name) is not None for other in state if other.doing):
         return 0
     way = way_to(state, one, reach.place(state, target) or one.position)
     return int(yards_along(state, one, way, dashing)) if way else 0
+
+
+def need_free_to_close(state: State, one: Combatant, target: Combatant) -> None:
+    """She has one move a tick, so a Move to anywhere else keeps her from closing."""
+    goal = state.outermost(target).name
+    if one.heading and one.heading.to not in (None, goal):
+        raise OrderError(f"{one.name} has a Move to another place, or to stay. To close on {goal}, move there instead.")
 
 
 def way_to(state: State, one: Combatant, there: Place) -> tuple[Place, ...]:
