@@ -11,7 +11,6 @@ from exalted_mc.battle import Battle, legal
 from exalted_mc.battle.choices import Data, Menu, PartMenu, is_stored_spell, keys_that_matter, orders_of
 from exalted_mc.engine import orders as o
 from exalted_mc.engine.actions import PlannedAction
-from exalted_mc.engine.dice import Roll
 from exalted_mc.engine.state import Combatant
 from exalted_mc.errors import ExaltedError
 from exalted_mc.panes import row_words
@@ -100,11 +99,10 @@ class OrderRows:
     def _row(self, one: Combatant, few: bool) -> dict[str, Any]:
         state, plan, name = self.battle.state, self.battle.plan, one.name
         odds, refused, given = preview(state, plan, name), self._editor.refused(name), orders_of(plan, name)
-        steps = [step for turn in odds.acts for _, step in turn.action.steps(turn.order)]
-        rolls: list[Roll] = [roll for step in steps for roll in ([step.strike.roll] if step.strike else step.rolls)]
-        closing, merging = row_words.closing(state, one, steps), row_words.merging(state, plan, name)
-        moves = any(isinstance(part, o.Move) for turn in odds.acts for part in o.parts(turn.order))
+        rolls = odds.rolls
         by_then = after_free_orders(state, plan, one.side)  # she may have joined or left a unit
+        closing, merging = row_words.closing(by_then, by_then[name], odds.steps), row_words.merging(state, plan, name)
+        moves = any(isinstance(part, o.Move) for turn in odds.acts for part in o.parts(turn.order))
         row = {
             "token": clock.token(state, state.sides, one),
             "who": row_words.who(state, one, self._players),

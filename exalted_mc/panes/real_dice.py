@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from exalted_mc import limits
+from exalted_mc.analysis.odds.preview import preview
 from exalted_mc.battle import Battle
 from exalted_mc.battle.dice import Answer, RollKey
 from exalted_mc.battle.history import Entry, Frame
@@ -95,11 +96,12 @@ class RealDice:
         return [[*box, text] for box, text in self._held.items()]
 
     def restore(self, held: Iterable[Sequence[Any]]) -> None:
-        """Hold these, and no others."""
-        self._held, self._used = {}, {}
+        """Hold these, and no others. A pending roll hides the rows, so their boxes are worked out here."""
+        self._held, self._used, state = {}, {}, self.battle.state
         for *box, text in held:
             self._hold(Box(*box), text)
-            self._in_rows.add(Box(*box))
+        for name in {box.name for box in self._held} & state.combatants.keys():
+            self._in_rows.update(map(self._box_of, preview(state, self.battle.plan, name).rolls[:1]))
 
     @property
     def holding(self) -> bool:

@@ -108,8 +108,7 @@ class SeatRows(OrderRows):
         named = [*row["odds"].targets, *(name for act in acts for name in o.names_in(act.order))]
         if not any(name in self.battle.veiled for name in named):
             return row
-        steps = [step for act in acts for _, step in act.action.steps(act.order)]
-        rolls = [roll for step in steps for roll in ([step.strike.roll] if step.strike else step.rolls)]
+        rolls = row["odds"].rolls
         for line in row["lines"]:
             if bought := line.get("purchase"):  # its readings keep the amount and the price
                 readings = [SEPARATOR.join(each.split(SEPARATOR)[:2]) for each in bought.readings]

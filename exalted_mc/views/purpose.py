@@ -51,7 +51,7 @@ def _effects(condition: Condition) -> Iterator[str]:
 def _scope(condition: Condition) -> Iterator[str]:
     if condition.sides or condition.units:
         yield f"for {' among '.join(listing(names) for names in (condition.units, condition.sides) if names)}"
-    if condition.area:
+    if condition.area and condition.kind != "gate":
         yield "in its area"
     if condition.inside:
         yield f"with {listing(condition.inside)} in it"
@@ -89,7 +89,7 @@ def of_side(state: State, side: str) -> Markup | None:
         breaking = percentage(share), *strength, broken
     measure = "dots" if side in state.armies else "levels"
     wanted = dict.fromkeys(name for goal in state.goals if goal.side == side for name in goal.defeat)
-    merged = [name for name in wanted if state[name].status == "merged"]
+    merged = [state[name] for name in wanted if state[name].status == "merged" or state[name].post == "stored"]
     return macros("purpose").of_side(side, own, merged, breaking, measure) if own or breaking else None
 
 
@@ -125,7 +125,8 @@ def summary(state: State, with_progress: bool = False) -> Markup:
     lines = []
     for goal in state.goals:
         keys = goals.progress(state, goal) if with_progress else []
-        done = "met" if goal in state.met else ", ".join(f"{key.done} of {key.needed}" for key in keys)
+        so_far = [f"{key.words}: {key.done} of {key.needed}" for key in keys]
+        done = "met" if goal in state.met else "; ".join(so_far)
         lines.append((goal.side, f"Goal: to {story.aim_of(goal)}", done))
     for side, share in state.break_at:
         lines.append((side, f"Breaks at {percentage(share)} of its strength", "broken" * (side in state.broken)))

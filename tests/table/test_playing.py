@@ -391,3 +391,15 @@ def test_no_map_shows_an_attack_to_come_once_the_battle_is_over():
     battle.edit("Ogre", melee=4)
     battle.concede("Town")
     assert not ana.select(".emc-arrow[data-kind=attack]")
+
+
+def test_a_roll_that_was_set_aside_stays_so_when_a_table_is_restored_in_mid_tick():
+    table, ana, _ = seated(battle := duel(manual=True))
+    ana.use("Successes of Fern", "4")
+    battle.order("Fern", mc.Attack("Ogre", stunt=2))
+    battle.step()
+    settle(table)
+    held = table.held
+    table.close()
+    (table := mc.LiveTable(battle)).held = held
+    assert "5 dice: not used, as the pool is now 7 dice" in Player(table, "Ana").text("rolls")

@@ -202,3 +202,11 @@ def test_an_order_that_has_lapsed_is_told_of_beside_a_refused_change_to_it():
     use(stepper, "Name", "Horde", within=row)
     battle.order("Red hero", mc.LeaveUnit())
     assert "is taken" in text(stepper, row) and "The order Split will not be carried out" in text(stepper, row)
+
+
+def test_a_goal_says_when_its_quarry_is_stored():
+    battle = mc.Battle(armies("streamlined").scenario.replace(goals=[mc.Goal(side="Wild", defeat=["Blue"])]), seed=1)
+    battle.edit("Blue", magnitude=2)
+    battle.order("Blue", mc.Merge("Red"))
+    battle.step()
+    assert "Blue is stored inside Red" in text(mc.BattleStepper(battle), ".emc-goals")

@@ -312,6 +312,14 @@ def test_a_hero_who_joins_a_unit_has_no_heading_of_her_own():
     assert "heading" not in text(stepper, "[aria-label='Orders of Lark']")
 
 
+def test_a_hero_who_leaves_a_unit_to_attack_is_moving_to_strike():
+    pikes = mc.Unit(name="Pikes", side="Town", magnitude=3, position=(0, 0), first_tick=0, characters=[{"name": "Tal"}])
+    horde = mc.Unit(name="Horde", side="Wild", magnitude=2, position=(128, 0), first_tick=9)
+    stepper = mc.BattleStepper(battle := mc.Battle(mc.Scenario(rules="standard", units=[pikes, horde]), seed=1))
+    battle.set_orders("Tal", [mc.LeaveUnit(), mc.Attack("Horde")])
+    assert "moving 104 yards to strike" in text(stepper, "[aria-label='Orders of Tal']")  # to 0.8 of 10 + 20 yards
+
+
 def test_a_called_shot_is_named_and_does_not_follow_the_attack_to_a_solo():
     stepper = four("standard", solos=[mc.Solo(name="Marten", side="Wyld", first_tick=9)])
     shot = mc.Attack("Axes", called_shot=True)

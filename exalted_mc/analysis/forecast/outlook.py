@@ -280,7 +280,7 @@ class Outlook(AnalysisResult):
         if best - next_best < max(CLOSE, self.margin):
             finding = "Too few runs to tell" if self.margin > TOO_ROUGH else "A close fight"
             return f"{finding}: {first} {percent(best)}, {second} {percent(next_best)}."
-        if best == 1:  # a few runs can all go one way in a fight that is far from certain
+        if best == 1 or self.margin > TOO_ROUGH:  # a percentage would claim more than a few runs can tell
             return f"Victory for {first} in {self.runs:,} of {count(self.runs, 'battle')} played."
         return f"Victory for {first} in {percent(best)} of battles."
 

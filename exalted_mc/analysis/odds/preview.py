@@ -39,6 +39,15 @@ class Preview:
     def rest(self) -> str:
         return SEPARATOR.join(phrase for act in self.acts for phrase in _rest(*act))
 
+    @property
+    def steps(self) -> list[PlannedAction]:
+        return [step for act in self.acts for _, step in act.action.steps(act.order)]
+
+    @property
+    def rolls(self) -> list[Roll]:
+        """Those that it is sure to make, in order."""
+        return [roll for step in self.steps for roll in ([step.strike.roll] if step.strike else step.rolls)]
+
     @cached_property
     def strikes(self) -> list[tuple[ActionContext, Strike]]:
         """Its attacks, and then its free attacks."""
