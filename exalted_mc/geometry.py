@@ -39,11 +39,11 @@ def _rounded(point: Sequence[float]) -> Place:
     return round(float(point[0]), 2), round(float(point[1]), 2)
 
 
-@_one_thread_at_a_time()
 def length(route: Sequence[Place]) -> float:
     return sum(dist(here, there) for here, there in pairwise(route))
 
 
+@_one_thread_at_a_time()
 def is_simple(area: Area) -> bool:
     """Whether these corners enclose some ground, with edges that never cross."""
     return bool(_polygon(area).is_valid and _polygon(area).area)

@@ -281,7 +281,7 @@ class Outlook(AnalysisResult):
             finding = "Too few runs to tell" if self.margin > TOO_ROUGH else "A close fight"
             return f"{finding}: {first} {percent(best)}, {second} {percent(next_best)}."
         if best == 1 or self.margin > TOO_ROUGH:  # a percentage would claim more than a few runs can tell
-            return f"Victory for {first} in {self.runs:,} of {count(self.runs, 'battle')} played."
+            return f"Victory for {first} in {round(best * self.runs):,} of {count(self.runs, 'battle')} played."
         return f"Victory for {first} in {percent(best)} of battles."
 
     @property

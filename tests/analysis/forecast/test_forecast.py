@@ -212,6 +212,14 @@ def test_a_few_runs_that_go_one_way_are_not_called_certain():
     assert mc.forecast(duel(), runs=17, seed=1).verdict == "Victory for Red in 17 of 17 battles played."
 
 
+def test_a_rough_verdict_counts_the_battles_that_were_won():
+    outlooks = [mc.forecast(FORD, runs=9, seed=seed) for seed in range(12)]
+    counts = {outlook.verdict: outlook.battles.outcome.value_counts().max() for outlook in outlooks}
+    won = {verdict: most for verdict, most in counts.items() if verdict.startswith("Victory")}
+    assert min(won.values()) < 9
+    assert all(verdict.endswith(f" in {most} of 9 battles played.") for verdict, most in won.items())
+
+
 def test_losses_past_a_units_casualties_are_said_to_be_replaced():
     assert wording.fates({"casualties": 113, "fallen": 131, "fled": 10}) == "131 fall, 10 flee, 28 replaced"
     assert wording.fates({"casualties": 50, "fallen": 40, "fled": 10}) == "40 fall, 10 flee"
