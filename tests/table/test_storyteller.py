@@ -358,8 +358,9 @@ def test_a_seat_follows_a_renamed_combatant_and_she_is_told_when_it_loses_one():
     solos = [one.replace(name="Mastiff") if one.name == "Hound" else one for one in old.solos]
     screen_of(stepper).follow(mc.Battle(old.replace(solos=solos)))
     assert table.seats["Ben"] == ("Moss", "Mastiff")
-    screen_of(stepper).follow(duel())
-    assert text(stepper, ".emc-notice span") == "This battle has changed the seats. Ben now has Moss."
+    for _ in range(2):  # the notice outlasts a battle that was never looked at
+        screen_of(stepper).follow(duel())
+        assert text(stepper, ".emc-notice span") == "The seats have changed. Ben now has Moss."
 
 
 def test_a_waiting_stunt_comes_back_with_its_tick():

@@ -73,7 +73,7 @@ def why_out_of_reach(
         here, there = place(state, one), place(state, other)
         if here and there and is_barred(state, one, other):
             between = terrain.in_the_way(state, one, here, there)
-            remedy = "Move round or through it first, or use a ranged weapon."
+            remedy = f"{one.host or one.name} must first move round or through it, unless a ranged weapon is used."
             return f"{one.name} cannot reach {other.name} across {between}. {remedy}"
         remedy = f"Move {one.host} closer first." if one.host else "Move closer first."
         return f"{other.name} is {yards:,.0f} yards from {one.name}, and not in contact. {remedy}"

@@ -48,7 +48,9 @@ class TableControls:
         self._root: str | None = None  # the server's address, as this browser has it
         self._marked: set[str] = set()  # secret in a host's armies, though not in the battle
         self._revealed: set[str] = set()
-        self._reseated: list[str] = []  # the players whom a new battle has given other combatants
+        self._reseated: list[
+            str
+        ] = []  # the players whom new battles have given other combatants, until she has seen it
         handlers: dict[str, Handler] = {"reveal": self._reveal, "award": self._award, "awake": lambda: None}
         handlers["seen"] = lambda: self._reseated.clear()
         self._bar = panel("emc-table-bar", _Bar, show=lambda: setattr(self, "_showing", not self._showing), **handlers)
@@ -60,7 +62,7 @@ class TableControls:
         if table := self._table:
             renamed = seating.after_renaming(table.seats, table.battle.scenario, battle.scenario)
             seats = seating.following_sheets(renamed, table.battle.state, battle.state)
-            self._reseated = [player for player in seats if set(seats[player]) != set(table.seats.get(player, ()))]
+            self._reseated += [player for player in seats if set(seats[player]) != set(table.seats.get(player, ()))]
             table.battle, table.seats = battle, seats
 
     @property
