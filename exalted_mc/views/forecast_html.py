@@ -71,7 +71,7 @@ def _outlook(outlook: Outlook) -> Markup:
         else:
             cells += [f"{row['final_health']:.1f}"]
         rows.append(cells)
-    units = _table(["", "Survives", *(("Routs", "Casualties") if massed else ("Health left",))], rows)
+    units = _table(["", "Survives", *(("Routs", "Troops lost") if massed else ("Health left",))], rows)
     return Markup(macros("common").block("emc-stack", [_ways(outlook), units, _characters(outlook)]))
 
 

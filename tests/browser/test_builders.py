@@ -63,6 +63,16 @@ def test_a_standard_unit_is_built_from_its_troops_and_given_a_commander(visit):
     expect(page.get_by_label("Add commander")).to_be_focused()
 
 
+def test_a_box_that_is_typed_back_to_its_own_value_still_follows_the_unit(visit):
+    page = visit.voila(visit.notebook("import exalted_mc as mc\nmc.UnitBuilder()"))
+    magnitude = page.get_by_label("Magnitude", exact=True)
+    magnitude.click()
+    for key in ("End", "1", "Backspace", "Tab"):
+        page.keyboard.press(key)
+    enter(page, page, "Troops", "600")
+    expect(magnitude).to_have_value("5")
+
+
 def test_the_calculator_and_the_explorer_answer_on_a_phone(visit):
     cells = "import exalted_mc as mc", "mc.RallyCalculator(dice=22, projection=True)", "mc.AttackExplorer()"
     page = visit.voila(visit.notebook(*cells), dark=True, width=390)

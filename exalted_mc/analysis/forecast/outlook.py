@@ -304,7 +304,7 @@ class Outlook(AnalysisResult):
         if ways := self.notable_ways:
             lines += ["", "How it is won"]
             lines += [f"{side:<{width}}  {percent(share, 1):>6}  {capital(way)}" for side, way, share in ways]
-        lines += ["", self.duration, "", f"{'':<{width}}  Survives  Routs  Casualties"]
+        lines += ["", self.duration, "", f"{'':<{width}}  Survives  Routs  Troops lost"]
         for row in self.unit_rows:
             lost = f"{row['casualties']:,.0f} of {row['troops']:,}" if row["troops"] else ""
             lost += f" ({fates(row)})" if row["troops"] else ""

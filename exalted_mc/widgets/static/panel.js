@@ -181,6 +181,8 @@ function render({ model, el }, views) {
     } else send([...callOf(node), node.type === "checkbox" ? node.checked : node.validity.badInput ? "?" : node.value]);
   };
   el.addEventListener("change", (event) => commit(event.target));
+  // Typing that ends on the value that it began with makes no change event, and the box would never follow the kernel again.
+  el.addEventListener("focusout", ({ target }) => target.dataset?.typing && commit(target));
   el.addEventListener("paste", ({ target }) => {
     if (target.matches("textarea")) setTimeout(() => commit(target));
   });
