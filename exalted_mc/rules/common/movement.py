@@ -62,7 +62,8 @@ def _own_speed(state: State, one: Combatant, dashing: bool, mode: str) -> Sum:
     pace = state.ruleset.pace(state, one)
     if pace.value == 1:
         return base
-    return of(WorkedTerm(pace.name, pace.value * base.total, f"{pace.value} times {base}"))
+    working = f"{pace.value} times {base}" if len(base) == 1 else f"{pace.value} times the total of {base}"
+    return of(WorkedTerm(pace.name, pace.value * base.total, working))
 
 
 def is_held(state: State, one: Combatant) -> bool:
