@@ -109,7 +109,7 @@ class OrderRows:
             "price": offers.price(state, plan, offers.costs_of_acts(state, plan, name)),
             "summary": ", then ".join(row_words.describe(turn.order) for turn in odds.acts),
             "odds": odds,
-            "closing": closing,
+            "bound": bool(closing or merging),  # where it goes does not rest on its tactic
             "going": closing or merging or ("" if moves else row_words.going(by_then, by_then[name])),
             "met_by": [
                 f"{offer.defender} will use {offer.by_spending}"

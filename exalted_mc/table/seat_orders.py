@@ -15,7 +15,7 @@ from exalted_mc.engine import orders as o
 from exalted_mc.engine.state import Combatant
 from exalted_mc.engine.terms import NOTHING
 from exalted_mc.panes.order_rows import OrderRows
-from exalted_mc.panes.row_words import merging, sets_off_unasked
+from exalted_mc.panes.row_words import sets_off_unasked
 from exalted_mc.table.sight import Sight
 from exalted_mc.views import explain
 from exalted_mc.views.html import macros
@@ -101,9 +101,7 @@ class SeatRows(OrderRows):
         row["suggested"] = any(act.action.strikes for act in acts) and not self.battle.plan.action_of(one.name)
         if self.battle.veiled and one.name in self.battle.ready and not acts:
             row["no_attack"] = f"{row.get('no_attack', '')} With no order, her tactic may still act.".strip()
-        if row["going"] and not (
-            one.heading or row["closing"] or merging(self.battle.state, self.battle.plan, one.name)
-        ):
+        if row["going"] and not (one.heading or row["bound"]):
             row["going"] = f"probably {row['going']}"
         named = [*row["odds"].targets, *(name for act in acts for name in o.names_in(act.order))]
         if not any(name in self.battle.veiled for name in named):

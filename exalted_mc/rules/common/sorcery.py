@@ -38,9 +38,12 @@ def _spell(context: ActionContext, order: Sorcery) -> tuple[Combatant | None, Sp
     return caster, spell, (essence.charged(caster.person, cost),)
 
 
-def harms(context: ActionContext, order: Sorcery) -> bool:
-    spell = _spell(context, order)[1]
+def _is_harmful(spell: Spell) -> bool:
     return bool(spell.levels or spell.damage)
+
+
+def harms(context: ActionContext, order: Sorcery) -> bool:
+    return _is_harmful(_spell(context, order)[1])
 
 
 def cast(context: ActionContext, order: Sorcery) -> PlannedAction:
@@ -48,7 +51,7 @@ def cast(context: ActionContext, order: Sorcery) -> PlannedAction:
     state, name = context.state, context.actor.name
     caster, spell, costs = _spell(context, order)
     targets = list(dict.fromkeys(filter(None, (order.target, *order.targets))))
-    is_harmful = harms(context, order)
+    is_harmful = _is_harmful(spell)
     need(targets or not is_harmful, "A spell that deals damage needs a target.")
     for target in targets:
         reach.target(state, context.actor, target)

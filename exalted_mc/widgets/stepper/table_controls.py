@@ -48,9 +48,7 @@ class TableControls:
         self._root: str | None = None  # the server's address, as this browser has it
         self._marked: set[str] = set()  # secret in a host's armies, though not in the battle
         self._revealed: set[str] = set()
-        self._reseated: list[
-            str
-        ] = []  # the players whom new battles have given other combatants, until she has seen it
+        self._reseated: list[str] = []  # players whose seats have changed, until she dismisses the notice
         handlers: dict[str, Handler] = {"reveal": self._reveal, "award": self._award, "awake": lambda: None}
         handlers["seen"] = lambda: self._reseated.clear()
         self._bar = panel("emc-table-bar", _Bar, show=lambda: setattr(self, "_showing", not self._showing), **handlers)
