@@ -226,3 +226,14 @@ def test_a_solar_is_typed_in_and_another_is_pasted(visit):
         builder.locator("summary:visible").filter(has_text=re.compile(f"^{title}")).last.click()
     page.set_viewport_size({"width": 1400, "height": 2000})
     shoot(page, "hero-in-a-unit")
+
+
+def test_typing_goes_on_when_a_latecomer_is_warned_of_its_size(visit):
+    page = visit.voila(visit.notebook("import exalted_mc as mc\nmc.BattleStepper(mc.Battle(mc.example('ford')))"))
+    page.get_by_role("button", name="Storyteller").click()
+    page.get_by_label("Latecomer", exact=True).select_option("unit")
+    page.get_by_label("Troops", exact=True).fill("300")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("dialog")).to_contain_text("would make Magnitude 4")
+    page.keyboard.type("3")
+    assert page.get_by_label("Drill", exact=True).input_value() == "3"

@@ -261,7 +261,8 @@ def storyteller_tools(battle: Battle, downloads: Mapping[str, Callable[[], objec
             form.choices = {"target": _enemies(state, asked.side)}
             side_keys = ("side", "new_side") if asked.side == _NEW_SIDE else ("side",)
             sheet = form.whole(skip=("side", "role", *_unused_ratings(state, form.model)))
-            latecomer = [tools.controls("latecomer", *side_keys), _size_note(form.accepted()), sheet]
+            # The note comes last, since a part that appears above the form would take the focus from it.
+            latecomer = [tools.controls("latecomer", *side_keys), sheet, _size_note(form.accepted())]
         seed = macros("common").note(f"The seed of this battle is {battle.seed}.")
         return _stack(
             fold("Add a latecomer", "", latecomer, True),
